@@ -15,16 +15,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..learn.catalog import exercises  # here, so that other commands start quickly
-    from ..learn.checker import Checker
-    from ..learn.progress import closing_line, next_exercise
-    from ..learn.work import Work
+    from ..learn.exercises.catalog import exercises  # here, so that other commands start quickly
+    from ..learn.grading.worker import Worker
+    from ..learn.workspace.folder import Work
+    from ..learn.workspace.marking import mark
+    from ..learn.workspace.progress import closing_line, next_exercise
 
     if args.work and not (args.work / "answers").is_dir():
         raise ValueError(f"{args.work} is not a work folder: it has no answers/ in it")
     work = Work(args.work) if args.work else Work.find()
-    with Checker(work) as checker:
-        verdicts = {exercise: checker.check(exercise) for exercise in exercises()}
+    with Worker() as worker:
+        verdicts = {exercise: mark(work, exercise, worker) for exercise in exercises()}
     statuses = {exercise.name: verdict.status for exercise, verdict in verdicts.items()}
 
     if args.json:
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         marks = {exercise.name: MARKS[statuses[exercise.name]] for exercise in group}
         count = f"{list(marks.values()).count(MARKS['passed'])}/{len(marks)}"
         print(
-            f"{chapter:<15} {count}", *(f"{mark} {name}" for name, mark in marks.items()), sep="  "
+            f"{chapter:<15} {count}", *(f"{sign} {name}" for name, sign in marks.items()), sep="  "
         )
     if "failed" in statuses.values():
         print("[!] does not pass yet: `pytest -k NAME` says why.")

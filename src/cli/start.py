@@ -1,59 +1,69 @@
-"""Copy the chapters to work/ and open JupyterLab there."""
+"""Copy the chapters to work/, and open the one with your next exercise in JupyterLab."""
 
 import argparse
-import hashlib
-import json
-import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..learn.workspace.folder import Work
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--no-launch", action="store_true", help="copy the files, but do not open JupyterLab")
-    add("--no-solutions", action="store_true", help="leave the solutions out of the copies")
+    add("--update", action="store_true", help="replace old copies, keeping them in work/old/")
+    add(
+        "--solutions",
+        action=argparse.BooleanOptionalAction,
+        help="whether the copies hold solutions; your choice is remembered",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..learn.catalog import chapters, exercises  # here, so that other commands start quickly
-    from ..learn.work import Work, write_new
+    from ..learn.exercises.catalog import exercises  # here, so that other commands start quickly
+    from ..learn.workspace.folder import Work, write_new
+    from ..learn.workspace.progress import place_to_go_on
 
     work = Work.find()
     work.prepare()
-    copied = 0
-    for chapter in chapters():
-        notebook, edition = _read(chapter, without_solutions=args.no_solutions)
-        copy = work.folder / chapter.name
-        if write_new(copy, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"):
-            copied += 1
-        elif edition.encode() not in copy.read_bytes():
-            print(f"{copy.name} is older than the book. For a new copy, rename it and start again.")
-        elif args.no_solutions and b"<b>Solution</b>" in copy.read_bytes():
-            print(f"{copy.name} was copied earlier, and still holds its solutions.")
+    copied = _copy_chapters(work, args.update, args.solutions)
     stubs = sum(write_new(work.path(exercise), exercise.stub) for exercise in exercises())
-    print(
-        f"Your work is in {work.folder} (new chapters: {copied}, new stubs: {stubs}).", flush=True
-    )
+    print(f"Your work is in {work.folder} (new chapters: {copied}, new stubs: {stubs}).")
+    chapter, advice = place_to_go_on(work)
+    print(advice, flush=True)
     if not args.no_launch:
-        _launch(work.folder)
+        _launch(work.folder, chapter)
 
 
-def _read(chapter: Path, without_solutions: bool) -> tuple[dict[str, Any], str]:
-    """The reader's copy, stamped with a hash of the text so that we can tell when it is old."""
-    notebook = json.loads(chapter.read_bytes())
-    cells = notebook["cells"]
-    edition = hashlib.sha256(json.dumps([cell["source"] for cell in cells]).encode()).hexdigest()
-    notebook["metadata"]["decodebook_edition"] = edition
-    if without_solutions:
-        notebook["cells"] = [c for c in cells if "solution" not in c["metadata"].get("tags", [])]
-    return notebook, edition
+def _copy_chapters(work: "Work", update: bool, asked: bool | None) -> int:
+    from ..learn.exercises.catalog import chapters
+    from ..learn.workspace.copies import Copy, wants_solutions
+
+    copies = [Copy(work, chapter) for chapter in chapters()]
+    solutions = wants_solutions(work, copies, asked)
+    made = [copy for copy in copies if copy.path.exists()]
+    faults = {
+        "Older than the book": [c for c in made if c.is_old],
+        "Copied with solutions": [c for c in made if c.has_solutions and not solutions],
+        "Copied without solutions": [c for c in made if asked and not c.has_solutions],
+    }
+    faulty = {copy for group in faults.values() for copy in group}
+    due = [copy for copy in copies if copy not in made or (update and copy in faulty)]
+    for copy in due:
+        copy.make(solutions)
+    if faulty and update:
+        print(f"Your earlier copies, with any notes in them, are in {work.folder / 'old'}.")
+    elif faulty:
+        for fault, group in faults.items():
+            if group:
+                print(f"{fault}: {', '.join(copy.path.stem for copy in group)}.")
+        print("`decodebook start --update` makes new copies, and keeps your answers and notes.")
+    return len(due)
 
 
-def _launch(folder: Path) -> None:
+def _launch(folder: Path, notebook: str) -> None:
     try:
-        from jupyterlab.labapp import main
+        from ..learn.notebook.lab import launch
     except ImportError:
         raise ValueError("JupyterLab is not installed: run `pip install jupyter pytest`") from None
-    os.environ["DECODEBOOK_WORK"] = str(folder)  # a relative one would now point elsewhere
-    os.chdir(folder)
-    main(argv=[f"--ServerApp.root_dir={folder}"])  # type: ignore[no-untyped-call]
+    launch(folder, notebook)

@@ -6,7 +6,7 @@ from .bridge import to_transformers
 from .constraints.control import ConstrainedDecoding
 from .contrast.guidance import ContrastiveGuidance, ContrastiveMixtureProcessor
 from .contrast.methods import ClassifierFreeGuidance, ContrastiveDecoding, DExperts, ProxyTuning
-from .controls.control import DecodingDriver, OutputControl, Preset
+from .controls.control import Context, DecodingDriver, OutputControl, Preset
 from .controls.decoder import Decoder
 from .controls.healing import TokenHealing
 from .controls.keywords import KeywordBooster
@@ -46,6 +46,7 @@ __all__ = [
     "ClassifierFreeGuidance",
     "ClassifierValue",
     "ConstrainedDecoding",
+    "Context",
     "ContrastiveDecoding",
     "ContrastiveGuidance",
     "ContrastiveMixtureProcessor",

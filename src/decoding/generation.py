@@ -1,10 +1,10 @@
 """The result of decoding one prompt."""
 
-import html
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from .checks import name_of
+from .display import as_html
 from .interfaces import Array, Criterion
 
 FinishReason: TypeAlias = Literal["stop", "eos", "repetition", "length"]
@@ -45,6 +45,8 @@ class Generation:
     candidates: tuple[tuple["Generation", float], ...] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False, compare=False)
     speculation: Speculation | None = field(default=None, repr=False, compare=False)
+    # Each token's text, for display. Part of a character is held as `surrogateescape` holds it.
+    _pieces: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The plain fields, ready for JSON. A criterion is given by its name."""
@@ -64,9 +66,4 @@ class Generation:
         footer = f"{len(self.token_ids)} tokens · {ending}"
         if self.candidates:
             footer += f" · {len(self.candidates)} candidates"
-        # HTML drops one newline after <pre>, and a notebook would read $...$ as maths.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f'<pre style="white-space:pre-wrap">\n{html.escape(self.text)}</pre>'
-            f'<small style="opacity:.7">{html.escape(footer)}</small></div>'
-        )
+        return as_html(self.text, self._pieces, self.logprobs, self.forced, footer)

@@ -20,6 +20,7 @@ class Row:
         self.request = request
         self.ids = list(request.prompt_ids)  # the prompt, then the new tokens
         self.text = bytearray()
+        self.pieces: list[str] = []
         self.logprobs: list[float] = []
         self.forced: list[bool] = []
         self.trace: list[Step] = []
@@ -36,7 +37,7 @@ class Row:
         row = cls(request)
         row.ids += generation.token_ids
         row.logprobs, row.forced = list(generation.logprobs), list(generation.forced)
-        row.trace = list(generation.trace)
+        row.trace, row.pieces = list(generation.trace), list(generation._pieces)
         row.finish_reason, row.stopped_by = generation.finish_reason, generation.stopped_by
         whole = row.finish_reason or "\ufffd" not in generation.text  # no half characters
         row.text += generation.text.encode() if whole else request.text_of(generation.token_ids)
@@ -45,7 +46,7 @@ class Row:
 
     def copy(self) -> Self:
         twin = copy(self)
-        for name in ("ids", "text", "logprobs", "forced", "trace"):
+        for name in ("ids", "text", "pieces", "logprobs", "forced", "trace"):
             setattr(twin, name, copy(getattr(self, name)))
         return twin
 
@@ -104,7 +105,7 @@ class Row:
         while len(self.text) > size or (len(self.text) < size and kept[len(self.text)] >> 6 == 2):
             length -= 1
             del self.text[max(0, len(self.text) - len(self.request.token_bytes(self.ids.pop()))) :]
-        del self.logprobs[length:], self.forced[length:], self.trace[length:]
+        del self.logprobs[length:], self.forced[length:], self.trace[length:], self.pieces[length:]
         self._skip_forced()
         self.force(kept[len(self.text) :])
 
@@ -121,7 +122,9 @@ class Row:
         """Take a token, and test no stop."""
         self.ids.append(token_id)
         repeated = 0 if self.text else self._healed_bytes_left()
-        self.text += self.request.token_bytes(token_id)[repeated:]
+        piece = self.request.token_bytes(token_id)[repeated:]
+        self.text += piece
+        self.pieces.append(piece.decode(errors="surrogateescape"))
         self.logprobs.append(logprob)
         self.forced.append(forced)
         if self.request.options.trace:
@@ -167,4 +170,5 @@ class Row:
             finish_reason=self.finish_reason,
             stopped_by=self.stopped_by,
             trace=tuple(self.trace),
+            _pieces=tuple(self.pieces),
         )

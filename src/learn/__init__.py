@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .magic import load_ipython_extension
+from .notebook.magic import load_ipython_extension
 
 if TYPE_CHECKING:
     from .pictures import (

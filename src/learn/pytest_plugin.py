@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from .catalog import Exercise, exercises
-from .checker import Checker
-from .progress import closing_line
-from .work import Work
+from .exercises.catalog import Exercise, exercises
+from .grading.worker import Worker
+from .workspace.folder import Work
+from .workspace.marking import mark
+from .workspace.progress import closing_line
 
 _STATUSES = pytest.StashKey[dict[str, str]]()
 
@@ -17,11 +18,8 @@ def answers_test(folder: Path) -> Callable[..., None]:
     """A test with one case an exercise, for the answers in this work folder."""
 
     @pytest.mark.parametrize("exercise", exercises(), ids=lambda exercise: exercise.name)
-    @pytest.mark.parametrize("answer_checker", [folder], indirect=True, ids=[pytest.HIDDEN_PARAM])
-    def test_answer(
-        exercise: Exercise, answer_checker: Checker, pytestconfig: pytest.Config
-    ) -> None:
-        verdict = answer_checker.check(exercise)
+    def test_answer(exercise: Exercise, answer_worker: Worker, pytestconfig: pytest.Config) -> None:
+        verdict = mark(Work(folder), exercise, answer_worker)
         pytestconfig.stash.setdefault(_STATUSES, {})[exercise.name] = verdict.status
         if verdict.status == "untouched":
             pytest.skip("not started")
@@ -32,9 +30,20 @@ def answers_test(folder: Path) -> Callable[..., None]:
 
 
 @pytest.fixture(scope="module")
-def answer_checker(request: pytest.FixtureRequest) -> Iterator[Checker]:
-    with Checker(Work(request.param)) as checker:
-        yield checker
+def answer_worker() -> Iterator[Worker]:
+    with Worker() as worker:
+        yield worker
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """In a work folder, answers/ and each file in it stand for their tests."""
+    tests, answers = config.rootpath / "test_answers.py", config.rootpath / "answers"
+    if not tests.is_file():
+        return
+    names = {answers / f"{e.name}.py": f"{tests}::test_answer[{e.name}]" for e in exercises()}
+    names[answers] = str(tests)
+    here = config.invocation_params.dir
+    config.args = [names.get(here / argument, argument) for argument in config.args]
 
 
 def pytest_unconfigure(config: pytest.Config) -> None:

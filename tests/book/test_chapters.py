@@ -3,8 +3,8 @@ from collections import Counter
 import nbformat
 import pytest
 
-from decodebook.learn.catalog import chapters, exercises
-from decodebook.learn.notebooks import execute, problems
+from decodebook.learn.authoring.notebooks import execute, problems
+from decodebook.learn.exercises.catalog import chapters, exercises
 
 each_chapter = pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
 

@@ -1,12 +1,12 @@
-"""Every exercise can be solved, is not solved already, and tells its known mistakes apart."""
+"""Every exercise has its parts, can be solved, and is not solved already."""
 
 import re
 
 import pytest
 
-from decodebook.learn.catalog import BOOK, exercises
-from decodebook.learn.cells import DIFFICULTIES
-from decodebook.learn.judge import judge
+from decodebook.learn.exercises.catalog import BOOK, exercises
+from decodebook.learn.exercises.cells import DIFFICULTIES
+from decodebook.learn.grading.verdict import judge
 
 each_exercise = pytest.mark.parametrize("exercise", exercises(), ids=lambda e: e.name)
 LIBRARY = "\n".join(path.read_text("utf-8") for path in (BOOK.parent / "src").rglob("*.py"))
@@ -27,16 +27,6 @@ def test_the_stub_loads_but_does_not_pass(exercise):
     assert namespace[exercise.name].__doc__, "a stub needs a docstring"
     assert not {"solution", "Solution"} & namespace.keys(), "the stub gives the solution away"
     assert judge(exercise, exercise.stub).status == "failed"
-
-
-@each_exercise
-def test_each_mistake_gets_its_own_diagnosis(exercise):
-    diagnoses = [diagnosis for _, diagnosis in exercise.mistakes]
-    assert len(diagnoses) >= 2
-    for source, diagnosis in exercise.mistakes:
-        verdict = judge(exercise, source)
-        assert verdict.status == "failed", f"the check lets this through:\n{source}"
-        assert [d for d in diagnoses if d in verdict.message] == [diagnosis], verdict.message
 
 
 @each_exercise

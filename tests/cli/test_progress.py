@@ -1,8 +1,8 @@
 import json
 
 from decodebook.cli import main
-from decodebook.learn.catalog import exercises, find
-from decodebook.learn.work import Work
+from decodebook.learn.exercises.catalog import exercises, find
+from decodebook.learn.workspace.folder import Work
 
 
 def test_it_marks_a_handed_in_folder_without_changing_it(tmp_path, capsys):

@@ -6,7 +6,7 @@ import pytest
 
 from decodebook.cli import main
 from decodebook.learn import catalog
-from decodebook.learn.cells import expand
+from decodebook.learn.exercises.cells import expand
 
 
 def publish(path, title):
@@ -66,6 +66,6 @@ def test_without_jupyterlab_it_says_what_to_install(monkeypatch, capsys):
 
 
 def test_the_command_and_the_worker_import_no_heavy_library():
-    code = "import sys, decodebook.cli, decodebook.learn.worker; print(*sys.modules)"
+    code = "import sys, decodebook.cli, decodebook.learn.grading.serve; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "IPython", "nbformat", "jupyterlab", "pytest"} & set(modules)

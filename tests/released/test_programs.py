@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from decodebook.cli import main
-from decodebook.learn.catalog import find
+from decodebook.learn.exercises.catalog import find
 from tests.released import programs
 from tests.released.surface import flags, parameters, resolve
 

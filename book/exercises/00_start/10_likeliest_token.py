@@ -7,11 +7,9 @@ probabilities, and returns the token with the highest. If several tie, return th
 For the tokens `["a", "b", "c"]` and the probabilities `[0.2, 0.7, 0.1]`, that is `"b"`.
 """
 
-from numbers import Integral, Real
-
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 2
@@ -40,56 +38,51 @@ def solution(tokens, probs):
     return tokens[np.argmax(probs)]
 
 
+CASES = [
+    (["a", "b", "c", "d"], np.array([0.2, 0.6, 0.05, 0.15])),
+    (["to", "be", "or"], np.array([0.4, 0.35, 0.25])),
+    (["a", "b", "c"], np.array([0.2, 0.4, 0.4])),
+]
+
+
+def draw(dice):
+    V = dice.count(1, 14)
+    tokens = dice.sample([*"abcxyzAZ0 \n", "to", "be", " or"], V)
+    if dice.chance(0.2):  # a photo finish
+        weights = 1 + 1e-7 * np.array(dice.choices(range(4), k=V))
+        return tokens, (weights / weights.sum()).round(12)
+    return tokens, dice.probs(V)
+
+
 def check(likeliest_token):
-    def expect(tokens, probs, cause, known=()):
-        result = call(likeliest_token, list(tokens), np.array(probs))
-        token = solution(tokens, probs)
-        if isinstance(result.value, Integral):
-            result.fail(
-                "That is a position. Return the token that stands there.", expected=repr(token)
-            )
-        if isinstance(result.value, Real):
-            result.fail(
-                "That is a probability. Return the token that has it.", expected=repr(token)
-            )
-        result.expect(token, cause, known=known)
-
-    highest = "Find where `probs` is highest, and take the token at the same place."
-    expect(
-        "abcd",
-        [0.2, 0.6, 0.05, 0.15],
-        highest,
-        known=[
-            ("c", "That is the least likely token. You want the other end."),
-            ("d", "That token is last in the alphabet. Compare the probabilities, not the tokens."),
-        ],
-    )
-    expect("xyz", [0.1, 0.3, 0.6], highest)
-    expect(["to", "be", "or"], [0.4, 0.35, 0.25], highest)
-    expect("abc", [0.2, 0.4, 0.4], "Two tokens tie here. Return the first of them.")
-    expect("cba", [0.2, 0.4, 0.4], "Two tokens tie here. Return the one that is first in the list.")
+    compare(likeliest_token, solution, CASES, draw=draw)
 
 
-@mistake("That is a position")
+@mistake("That is a position. Return the token that stands there.")
 def returns_the_id(tokens, probs):
     return np.argmax(probs)
 
 
-@mistake("That is a probability")
+@mistake("That is a probability. Return the token that has it.")
 def returns_the_probability(tokens, probs):
     return np.max(probs)
 
 
-@mistake("least likely")
+@mistake("That is the least likely token. You want the other end.")
 def sorts_the_wrong_way(tokens, probs):
     return tokens[np.argsort(probs)[0]]
 
 
-@mistake("last in the alphabet")
+@mistake("That token is last in the alphabet. Compare the probabilities, not the tokens.")
 def compares_the_tokens(tokens, probs):
     return max(zip(tokens, probs))[0]
 
 
-@mistake("Two tokens tie")
+@mistake("Several tokens tie here, and you took the last of them. Return the first.")
 def takes_the_last_of_a_tie(tokens, probs):
+    return solution(tokens[::-1], probs[::-1])
+
+
+@mistake("Tokens that tie were settled by the alphabet. Return the one that is first in the list.")
+def lets_the_alphabet_settle_a_tie(tokens, probs):
     return max(zip(probs, tokens))[1]

@@ -10,7 +10,7 @@ probability 0.1.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 3
@@ -39,36 +39,37 @@ def solution(logprobs):
     return np.exp(sum(logprobs))
 
 
+CASES = [([-0.693, -1.609],), ([-1.386],), ([0.0, -1.0, -1.0],), ([],)]
+
+
+def draw(dice):
+    return (dice.items([0.0, -0.01, -0.5, -1.2, -2.0, -7.5, -30.0], 1, 20),)
+
+
+def agree(one, other, logprobs):
+    return abs(one - other) <= 1e-6 * abs(other)  # a text's probability may be tiny
+
+
 def check(text_probability):
-    for probs in ([0.5, 0.2], [0.9, 0.5, 0.4, 0.5], [0.25], [1.0, 1.0, 0.3]):
-        logprobs = np.log(probs).tolist()
-        call(text_probability, logprobs).expect(
-            solution(logprobs),
-            "Turn the logarithms back into probabilities, and multiply them all.",
-            known=[
-                (sum(logprobs), "That is still a logarithm. Undo it with `np.exp`."),
-                (sum(probs), "You added the probabilities. Every token must happen, so multiply."),
-                (np.prod(logprobs), "You multiplied the logarithms. Add them, then use `np.exp`."),
-                (np.exp(np.mean(logprobs)), "That is an average for one token. Use the total."),
-            ],
-        )
+    long = (Code("[-1.5] * 400"),)
+    compare(text_probability, solution, CASES, draw=draw, agree=agree, extremes=[long])
 
 
-@mistake("still a logarithm")
+@mistake("That is still a logarithm. Undo it with `np.exp`.")
 def forgets_exp(logprobs):
     return sum(logprobs)
 
 
-@mistake("added the probabilities")
+@mistake("You added the probabilities. Every token must happen, so multiply.")
 def adds_probabilities(logprobs):
     return np.exp(logprobs).sum()
 
 
-@mistake("multiplied the logarithms")
+@mistake("You multiplied the logarithms. Add them, then use `np.exp`.")
 def multiplies_logarithms(logprobs):
     return np.prod(logprobs)
 
 
-@mistake("an average")
+@mistake("That is an average for one token. Use the total.")
 def averages(logprobs):
     return np.exp(np.mean(logprobs))

@@ -4,11 +4,11 @@
 token, `length` times, and return the new text alone. The function must always be shown the prompt
 and everything that has been written since.
 
-The code below has two bugs. Run the cell as it is, after changing anything at all in it (a comment
-will do), and let the check's message lead you to the first.
+The code below has two bugs. Run the cell as it is, and let the check's message lead you to the
+first.
 """
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import Code, Spy, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 5
@@ -43,29 +43,39 @@ def solution(next_token, prompt, length):
     return new
 
 
-def count_letters(text):
-    return str(len(text))
+COUNT = Code("lambda text: str(len(text))")
+MODELS = [
+    COUNT,
+    Code("lambda text: text[:2] or 'a'"),
+    Code("lambda text: ['a', ' ', 'b\\n', 'ab'][sum(map(ord, text)) % 4]"),
+]
+CASES = [(COUNT, "ab", 3), (COUNT, "abcdefgh", 4), (COUNT, "1", 2), (COUNT, "ab", 0)]
+
+
+def draw(dice):
+    return dice.choice(MODELS), dice.text("ab 1\n", 0, 12), dice.count(0, 12)
+
+
+def run(continue_text, next_token, prompt, length):
+    model = Spy(next_token, length, f"You asked the model for more than {length} tokens.")
+    return continue_text(model, prompt, length)
 
 
 def check(continue_text):
-    for prompt, length in [("ab", 3), ("abcdefgh", 4), ("1", 2), ("ab", 0)]:
-        right = solution(count_letters, prompt, length)
-        stuck = count_letters(prompt) * length
-        unheard = "The model was shown the same text every time: add what it wrote to its input."
-        known = [
-            (prompt + right, "The prompt is in your result. Return the new text alone."),
-            (stuck, unheard),
-            (prompt + stuck, unheard),
-        ]
-        cause = "This toy model says how long its text is. Show it the prompt and all the new text."
-        call(continue_text, count_letters, prompt, length).expect(right, cause, known=known)
+    long = (COUNT, Code("'a' * 5000"), 300)
+    compare(continue_text, solution, CASES, draw=draw, run=run, extremes=[long])
 
 
-@mistake("same text every time")
+@mistake("The model was shown the same text every time: add what it wrote to its input.")
 def never_feeds_back(next_token, prompt, length):
     return next_token(prompt) * length
 
 
-@mistake("new text alone")
+@mistake("The prompt is in your result. Return the new text alone.")
 def returns_the_prompt_too(next_token, prompt, length):
     return prompt + solution(next_token, prompt, length)
+
+
+@mistake("The model sees only the prompt, however much it has written. That is one of two bugs.")
+def has_both_bugs(next_token, prompt, length):
+    return stub(next_token, prompt, length)

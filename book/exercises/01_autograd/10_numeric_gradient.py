@@ -11,7 +11,7 @@ For the sum of squares at `[1.0, 3.0]`, the result is `[2.0, 6.0]`.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 10
@@ -48,66 +48,44 @@ def solution(f, x, step=1e-5):
     return grad
 
 
-def sum_of_squares(x):
-    return float((x**2).sum())
+SQUARES = Code("lambda x: np.sum(x**2)")
+FUNCTIONS = [
+    Code("lambda x: np.sum(x**3)"),
+    Code("lambda x: np.prod(x)"),
+    Code("lambda x: np.sum(np.sin(np.cumsum(x)))"),  # each entry plays another part
+    Code("lambda x: np.sum(x * np.ndim(x)) ** 2"),  # it minds the shape
+]
+CASES = [
+    (SQUARES, np.array([1.0, 3.0])),
+    (SQUARES, np.array([1.0, 3.0]), 0.5),
+    (Code("lambda x: np.prod(x)"), np.array([[2.0, 3.0], [4.0, 5.0]]), 0.5),
+]
 
 
-def sum_of_cubes(x):
-    return float((x**3).sum())
-
-
-def product(x):
-    return float(x.prod())
+def draw(dice):
+    x = dice.numbers(*dice.choice([(1,), (2,), (3,), (1, 2), (2, 2), (2, 3), (2, 1, 2), ()]))
+    if x.ndim > 1 and dice.chance(0.3):
+        x = Code(f"np.array({x.tolist()}).T")  # not in memory row by row, so `ravel` makes a copy
+    if dice.chance(0.1):
+        return Code("lambda x: np.sum(np.sin(20000 * x))"), x  # the default step shows
+    return dice.choice(FUNCTIONS), x, dice.choice([0.5, 0.25, 0.1, 2.0])
 
 
 def check(numeric_gradient):
-    x = np.array([1.0, 3.0])
-    call(numeric_gradient, sum_of_squares, x.copy()).expect(
-        2 * x,
-        "The slope of x ** 2 is 2 * x. Divide the change in f by the change in the entry.",
-        known=[
-            (4 * x, "Your slopes are double: the two points are 2 * step apart."),
-            (-2 * x, "The signs are flipped: take the lowered value from the raised one."),
-            (np.full(2, 8.0), "That is the slope when all entries move. Nudge one at a time."),
-        ],
-        tolerance=1e-4,
-    )
-    one_sided = "You nudged to one side only. Go a step up and a step down."
-    call(numeric_gradient, sum_of_squares, x.copy(), step=0.5).expect(
-        2 * x,
-        "A central difference is exact for a square, even with a large step.",
-        known=[(2 * x + 0.5, one_sided), (2 * x - 0.5, one_sided)],
-    )
-    call(numeric_gradient, sum_of_cubes, x.copy(), step=0.5).expect(
-        3 * x**2 + 0.25, "Move each entry by the step that you are given, up and down."
-    )
-    x = np.array([2.0, 3.0, 4.0])
-    call(numeric_gradient, product, x.copy(), step=0.5).expect(
-        24 / x, "An earlier nudge is still in place. Put each entry back before you move the next."
-    )
-    for shape in [(2, 3), (2, 1, 2)]:
-        x = np.arange(1.0, np.prod(shape) + 1).reshape(shape)
-        call(numeric_gradient, product, x.copy()).expect(
-            x.prod() / x, "Nudge single entries, not whole rows: see np.ndindex.", tolerance=1e-4
-        )
+    compare(numeric_gradient, solution, CASES, draw=draw, draws=200, tolerance=1e-5)
 
 
-@mistake("2 * step apart")
+@mistake("Your slopes are double: the two points are 2 * step apart.")
 def divides_by_one_step(f, x, step=1e-5):
     return 2 * solution(f, x, step)
 
 
-@mistake("one side only")
-def nudges_upwards_only(f, x, step=1e-5):
-    return np.array([(f(x + step * unit) - f(x)) / step for unit in np.eye(len(x))])
-
-
-@mistake("one at a time")
+@mistake("That is the slope when all entries move. Nudge one at a time.")
 def nudges_all_at_once(f, x, step=1e-5):
     return np.full_like(x, (f(x + step) - f(x - step)) / (2 * step))
 
 
-@mistake("Put each entry back")
+@mistake("An earlier nudge is still in place. Put each entry back before you move the next.")
 def leaves_the_nudges_in(f, x, step=1e-5):
     x, grad = x.copy(), np.zeros_like(x)
     for index in np.ndindex(x.shape):
@@ -116,3 +94,19 @@ def leaves_the_nudges_in(f, x, step=1e-5):
         x[index] -= 2 * step
         grad[index] = (raised - f(x)) / (2 * step)
     return grad
+
+
+@mistake("You nudged to one side only. Go a step up and a step down.")
+def nudges_upwards_only(f, x, step=1e-5):
+    units = np.eye(x.size).reshape(x.size, *x.shape)
+    return np.reshape([(f(x + step * unit) - f(x)) / step for unit in units], x.shape)
+
+
+@mistake("The signs are flipped: take the lowered value from the raised one.")
+def subtracts_the_wrong_way(f, x, step=1e-5):
+    return -solution(f, x, step)
+
+
+@mistake("Your step is always tiny. Move each entry by the step that you are given.")
+def ignores_the_step(f, x, step=1e-5):
+    return solution(f, x)

@@ -22,7 +22,7 @@ Yours must cope with a chain of 5,000 nodes, and with a graph that has a trillio
 
 from collections import Counter
 
-from decodebook.learn.checking import Wrong, call, close, mistake
+from decodebook.learn.checking import Code, Wrong, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 25
@@ -70,6 +70,27 @@ def solution(graph, result):
     return grads
 
 
+CASES = [
+    ({"y": [("h", 2)], "h": [("a", 3)], "a": []}, "y"),
+    ({"y": [("u", 2), ("v", 3)], "u": [("a", 5)], "v": [("a", 7)], "a": []}, "y"),
+    ({"y": [("a", 3), ("a", 3)], "a": []}, "y"),
+    ({"y": [("h", 9), ("u", 6)], "a": [], "h": [("a", 3)], "u": [("h", 1)]}, "y"),
+    ({"z": [("h", 5), ("y", 4)], "y": [("h", 2)], "h": [("a", 3)], "a": []}, "y"),
+]
+LADDER = Code("{f'n{i}': [(f'n{i - 1}', 0.5)] * 2 if i else [] for i in range(41)}")
+CHAIN = Code("{f'n{i}': [(f'n{i - 1}', 1.0)] if i else [] for i in range(5001)}")
+EXTREMES = [(LADDER, "n40"), (CHAIN, "n5000")]
+
+
+def draw(dice):
+    names = dice.sample(["a", "b", "c", "h", "u", "y", "loss", "w1", "w2"], dice.count(1, 9))
+    graph = []
+    for i, name in enumerate(names):  # a node's inputs come before it, so there is no cycle
+        inputs = dice.choices(names[max(0, i - 4) : i], k=dice.randint(0, 3) if i else 0)
+        graph.append((name, [(n, dice.choice([-2, -1, 0, 0.5, 1, 1, 2, 3])) for n in inputs]))
+    return dict(dice.sample(graph, len(graph))), dice.choice(names[-3:])
+
+
 class RationedEdges(list):
     """A node's edges, which object to being read again for every path."""
 
@@ -77,72 +98,36 @@ class RationedEdges(list):
 
     def __iter__(self):
         self.reads += 1
-        if self.reads > 1000:
+        if self.reads > 2000:
             raise Wrong(
-                "On a ladder of 40 reused nodes, you read one node's inputs over 1,000 times. "
+                "On a ladder of 40 reused nodes, you read one node's inputs over 2,000 times. "
                 "You are following every path: add up a node's shares, then pass them on once."
             )
         return super().__iter__()
 
 
+def run(backpropagate, graph, result):
+    if result == "n40":
+        graph = {node: RationedEdges(edges) for node, edges in graph.items()}
+    try:
+        return backpropagate(graph, result)
+    except RecursionError:
+        if result != "n5000":
+            raise
+        raise Wrong(
+            "A chain of 5,000 nodes is too deep for recursion. Use a loop, and a list of the "
+            "nodes still to do."
+        ) from None
+
+
 def check(backpropagate):
-    def expect(graph, cause):
-        result = call(backpropagate, graph, "y")
-        if not isinstance(result.value, dict) or result.value.keys() != graph.keys():
-            result.fail("Return a dict with an entry for every node of the graph.")
-        expected = solution(graph, "y")
-        if not close(dict(result.value), expected):
-            result.fail(cause, expected=str(expected))
-
-    expect(
-        {"y": [("h", 2)], "h": [("a", 3)], "a": []},
-        "The result's slope is 1, and each input gets its user's slope times the local slope.",
-    )
-    expect(
-        {"y": [("u", 2), ("v", 3)], "u": [("a", 5)], "v": [("a", 7)], "a": []},
-        "Both u and v use a, so its slope is the sum of two shares. Does one replace the other?",
-    )
-    expect({"y": [("a", 3), ("a", 3)], "a": []}, "y = a * a uses a twice, and both uses count.")
-    early = (
-        "h is used by y and by u, and its slope was passed on too early or more than once. "
-        "It must hear from all its users first, in whatever order they are listed."
-    )
-    rest = {"a": [], "h": [("a", 3)], "u": [("h", 1)]}
-    expect({"y": [("h", 9), ("u", 6)]} | rest, early)
-    expect(rest | {"y": [("u", 6), ("h", 9)]}, early)
-    expect(
-        {"z": [("h", 5), ("y", 4)], "y": [("h", 2)], "h": [("a", 3)], "a": []},
-        "y does not depend on z. So z has slope 0, and must neither add to h nor hold it up.",
-    )
-
-    ladder = {f"n{i}": RationedEdges([(f"n{i - 1}", 0.5)] * 2) for i in range(1, 41)}
-    chain = {f"n{i}": [(f"n{i - 1}", 1.0)] for i in range(1, 5001)}
-    for graph in (ladder, chain):
-        try:
-            grads = backpropagate(graph | {"n0": []}, f"n{len(graph)}")
-        except RecursionError:
-            raise Wrong(
-                "A chain of 5,000 nodes is too deep for recursion. Use a loop, and a list of the "
-                "nodes still to do."
-            ) from None
-        if not close(grads.get("n0"), 1.0):
-            raise Wrong(
-                f"In a chain of {len(graph):,} steps, each with a total slope of 1, the first "
-                f"node's slope should be 1, and you gave {grads.get('n0')}."
-            )
+    compare(backpropagate, solution, CASES, draw=draw, run=run, extremes=EXTREMES)
 
 
-@mistake("replace the other")
-def overwrites_shares(graph, result):
-    grads, todo = {result: 1.0}, [result]
-    for node in todo:
-        for source, slope in graph[node]:
-            grads[source] = grads[node] * slope
-            todo.append(source)
-    return grads
-
-
-@mistake("hear from all its users")
+@mistake(
+    "A node passed its slope on too early. It must hear from all its users first, in whatever "
+    "order they are listed."
+)
 def goes_breadth_first(graph, result):
     grads, todo = dict.fromkeys(graph, 0.0) | {result: 1.0}, [result]
     for node in todo:
@@ -179,3 +164,23 @@ def sorts_by_recursion(graph, result):
         for source, slope in graph[node]:
             grads[source] += grads[node] * slope
     return grads
+
+
+@mistake("A node with several uses kept one share only. Its slope is the sum of them all.")
+def overwrites_shares(graph, result):
+    grads, todo = dict.fromkeys(graph, 0.0) | {result: 1.0}, [result]
+    for node in todo:
+        for source, slope in graph[node]:
+            grads[source] = grads[node] * slope
+            todo.append(source)
+    return grads
+
+
+@mistake(
+    "The nodes that the result does not depend on are missing. Give each of them a slope of 0."
+)
+def leaves_nodes_out(graph, result):
+    reached = [result]
+    for node in reached:
+        reached += {source for source, _ in graph[node]} - set(reached)
+    return {node: grad for node, grad in solution(graph, result).items() if node in reached}

@@ -11,7 +11,7 @@ mend it.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 10
@@ -50,41 +50,38 @@ def solution(g, ids, vocab_size):
     return grad
 
 
+G = np.array([[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]])
+CASES = [(G, np.array([2, 0, 1]), 4), (G, np.array([1, 0, 1]), 3)]
+
+
+def draw(dice):
+    shape = dice.choice([(dice.count(1, 6),), (dice.count(1, 3), dice.count(1, 4))])
+    V = dice.count(1, 6)
+    ids = np.reshape(dice.choices(range(V), k=np.prod(shape)), shape)
+    return dice.numbers(*shape, dice.count(1, 3)), ids, V
+
+
 def check(lookup_backward):
-    g = np.array([[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]])
-    ids = np.array([2, 0, 1])
-    call(lookup_backward, g, ids, 4).expect(
-        solution(g, ids, 4), "Row ids[t] of the table gets g[t], and a row never picked gets 0."
-    )
-    ids = np.array([1, 0, 1])
-    call(lookup_backward, g, ids, 3).expect(
-        solution(g, ids, 3),
-        "Row 1 was picked twice, and should collect the gradient of both uses.",
-        known=[
-            (stub(g, ids, 3), "Row 1 was picked twice, but only its last use was counted."),
-            (averages(g, ids, 3), "You averaged the two uses of row 1. Shares add up."),
-        ],
-    )
-    g, ids = np.arange(1.0, 13).reshape(2, 3, 2), np.array([[0, 2, 2], [2, 1, 0]])
-    call(lookup_backward, g, ids, 3).expect(
-        solution(g, ids, 3), "With ids of shape [B, T], every position of every row is one use."
-    )
+    compare(lookup_backward, solution, CASES, draw=draw)
 
 
-@mistake("only its last use")
+@mistake("A row was picked several times, but only its last use was counted.")
 def assigns(g, ids, vocab_size):
     grad = np.zeros((vocab_size, g.shape[-1]))
     grad[ids] = g
     return grad
 
 
-@mistake("You averaged")
+@mistake("You averaged the uses of a row. Shares add up.")
 def averages(g, ids, vocab_size):
     uses = np.bincount(ids.ravel(), minlength=vocab_size)
     return solution(g, ids, vocab_size) / np.maximum(uses, 1)[:, None]
 
 
-@mistake("every position of every row")
+@mistake(
+    "One text works, but in a batch a repeated id still loses shares. With ids of shape [B, T], "
+    "every position of every row is one use."
+)
 def loops_over_the_first_axis_only(g, ids, vocab_size):
     grad = np.zeros((vocab_size, g.shape[-1]))
     for i, share in zip(ids, g):

@@ -11,7 +11,7 @@ Both arrays have shape `[..., V]`, and the softmax ran along the last axis. With
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 20
@@ -49,45 +49,36 @@ def solution(probs, g):
     return probs * (g - average)
 
 
+CASES = [(np.array([0.5, 0.3, 0.2]), np.array([1.0, 0.0, 2.0]))]
+
+
+def draw(dice):
+    *rows, V = shape = [dice.count(1, 3) for _ in range(dice.randint(0, 3))] + [dice.count(1, 5)]
+    probs = [dice.probs(V) for _ in np.ndindex(*rows)]
+    return np.reshape(probs, shape), dice.numbers(*shape)
+
+
 def check(softmax_backward):
-    probs, g = np.array([0.5, 0.3, 0.2]), np.array([1.0, 0.0, 2.0])
-    call(softmax_backward, probs, g).expect(
-        solution(probs, g),
-        "Score i moves probability j with slope p[j] * ((i == j) - p[i]). "
-        "Multiply that by g[j], and sum over j.",
-        known=[
-            (probs * g, "That is the numerator's share alone. The denominator moves too."),
-            (
-                keeps_the_diagonal(probs, g),
-                "You counted only what a score does to its own probability. It lowers the others.",
-            ),
-            (takes_a_plain_mean(probs, g), "Weight the average of g by the probabilities."),
-        ],
-    )
-    rng = np.random.default_rng(0)
-    for shape in [(3, 3), (2, 4), (2, 3, 4)]:
-        probs, g = rng.dirichlet(np.ones(shape[-1]), shape[:-1]), rng.normal(size=shape)
-        call(softmax_backward, probs, g).expect(
-            solution(probs, g),
-            "One row works, but several do not. Sum along the last axis, with keepdims=True.",
-        )
+    compare(softmax_backward, solution, CASES, draw=draw)
 
 
-@mistake("The denominator moves too")
+@mistake("That is the numerator's share alone. The denominator moves too.")
 def holds_the_denominator_still(probs, g):
     return probs * g
 
 
-@mistake("It lowers the others")
+@mistake("You counted only what a score does to its own probability. It lowers the others.")
 def keeps_the_diagonal(probs, g):
     return probs * (1 - probs) * g
 
 
-@mistake("Weight the average")
+@mistake("You took away the plain mean of g. Weight the average by the probabilities.")
 def takes_a_plain_mean(probs, g):
     return probs * (g - g.mean(axis=-1, keepdims=True))
 
 
-@mistake("along the last axis")
+@mistake(
+    "One row works, but several are mixed together. Sum along the last axis, with keepdims=True."
+)
 def sums_over_every_row(probs, g):
     return probs * (g - np.sum(probs * g))

@@ -15,7 +15,7 @@ where it may not. A query sees `window` positions, itself included, and never th
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 5
@@ -51,38 +51,38 @@ def solution(length, window):
     return np.where((back >= 0) & (back < window), 0.0, -np.inf)
 
 
+CASES = [(4, 2), (3, 1), (3, 5), (1, 1)]
+
+
+def draw(dice):
+    return dice.count(1, 12), dice.count(1, 13)
+
+
 def check(window_mask):
-    for length, window in [(4, 2), (3, 1), (3, 5), (1, 1), (7, 3)]:
-        mask = solution(length, window)
-        call(window_mask, length, window).expect(
-            mask,
-            "Row t should be 0 from column t - window + 1 to column t, and -inf elsewhere.",
-            known=[
-                (mask.T, "Your queries look forwards. Rows are queries, and columns are keys."),
-                (solution(length, window + 1), "One too many: the window counts the query itself."),
-                (np.maximum(mask, mask.T), "The window is open on both sides. Hide the future."),
-                (solution(length, length), "The future is hidden, but the distant past is not."),
-                (1.0 * (mask == 0), "The mask is added to the scores, so it holds 0 and -inf."),
-            ],
-        )
+    compare(window_mask, solution, CASES, draw=draw, extremes=[(300, 200)])
 
 
-@mistake("look forwards")
+@mistake("Your queries look forwards. Rows are queries, and columns are keys.")
 def swaps_queries_and_keys(length, window):
     return solution(length, window).T
 
 
-@mistake("counts the query itself")
+@mistake("One too many: the window counts the query itself.")
 def sees_one_too_many(length, window):
     return solution(length, window + 1)
 
 
-@mistake("Hide the future")
+@mistake("The window is open on both sides. Hide the future.")
 def takes_the_absolute_distance(length, window):
     back = np.arange(length)[:, None] - np.arange(length)
     return np.where(abs(back) < window, 0.0, -np.inf)
 
 
-@mistake("added to the scores")
+@mistake("The mask is added to the scores, so it holds 0 and -inf, not 1 and 0.")
 def returns_ones_and_zeros(length, window):
     return np.exp(solution(length, window))
+
+
+@mistake("The future is hidden, but the distant past is not.")
+def has_no_window(length, window):
+    return solution(length, length)

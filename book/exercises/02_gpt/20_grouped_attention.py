@@ -12,7 +12,7 @@ the future, and do not overflow on large scores. The queries and keys are alread
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 20
@@ -53,71 +53,52 @@ def solution(q, k, v):
     return weights / weights.sum(axis=-1, keepdims=True) @ v[shared]
 
 
+CASES = [(np.zeros((1, 3, 1)), np.zeros((1, 3, 1)), np.array([[[6.0], [12.0], [0.0]]]))]
+
+
+def draw(dice):
+    G, T, d = dice.count(1, 3), dice.count(1, 4), dice.count(1, 4)
+    q, k, v = (dice.numbers(heads, T, d) for heads in (G * dice.count(1, 3), G, G))
+    return (q * dice.choice([1, 1, 1, 1, 1000])).round(2), k, v
+
+
 def check(grouped_attention):
-    zeros, v = np.zeros((1, 3, 1)), np.array([[[6.0], [12.0], [0.0]]])
-    call(grouped_attention, zeros, zeros, v).expect(
-        solution(zeros, zeros, v),
-        "All scores are equal here, so each position should average the values up to its own.",
-        known=[
-            (np.full_like(v, 6.0), "Every position saw the whole text. Hide the future."),
-            (
-                masks_too_late(zeros, zeros, v),
-                "Your weights sum to less than 1. Mask before the softmax, not after it.",
-            ),
-        ],
-    )
-    rng = np.random.default_rng(0)
-    q, k, v = rng.normal(size=(3, 1, 3, 2)).round(1)
-    call(grouped_attention, q, k, v).expect(
-        solution(q, k, v),
-        "Row t of the scores is query t's dot product with each key, over the root of d.",
-        known=[
-            (forgets_to_scale(q, k, v), "The scores are not scaled: divide by the root of d."),
-            (solution(k, q, v), "Queries and keys have changed places."),
-        ],
-    )
-    for H, G in [(2, 2), (2, 1), (4, 2), (6, 2)]:
-        q, (k, v) = rng.normal(size=(H, 3, 4)).round(1), rng.normal(size=(2, G, 3, 4)).round(1)
-        call(grouped_attention, q, k, v).expect(
-            solution(q, k, v),
-            f"One head works, but not H = {H} with G = {G}. Head h uses set h // (H // G), "
-            "and its scale depends on d alone.",
-            known=[(tiles_the_sets(q, k, v), "You dealt the sets out in turn. Neighbours share.")],
-        )
-    q, k = np.full((1, 2, 1), 40.0), np.array([[[-30.0], [30.0]]])
-    v = np.array([[[1.0], [2.0]]])
-    result = call(grouped_attention, q, k, v)
-    overflow = "The scores are -1200 and 1200. Mask, then subtract each row's maximum before exp."
-    if not np.isfinite(result.value).all():
-        result.fail(overflow)
-    result.expect(v, overflow)
+    compare(grouped_attention, solution, CASES, draw=draw, draws=200)
 
 
-@mistake("Hide the future")
-def sees_everything(q, k, v):
-    weights = np.exp(q @ k.mT / np.sqrt(q.shape[-1]))
-    return weights / weights.sum(axis=-1, keepdims=True) @ v
-
-
-@mistake("Mask before the softmax")
-def masks_too_late(q, k, v):
-    weights = np.exp(q @ k.mT / np.sqrt(q.shape[-1]))
-    return np.tril(weights / weights.sum(axis=-1, keepdims=True)) @ v
-
-
-@mistake("not scaled")
+@mistake("The scores are not scaled: divide by the root of d.")
 def forgets_to_scale(q, k, v):
     return solution(q * np.sqrt(q.shape[-1]), k, v)
 
 
-@mistake("Neighbours share")
+@mistake("You dealt the sets out in turn. Neighbours share.")
 def tiles_the_sets(q, k, v):
     shared = np.arange(len(q)) % len(k)
     return solution(q, k[shared], v[shared])
 
 
-@mistake("subtract each row's maximum")
-def overflows(q, k, v):
+def scores_and_values(q, k, v):
     k, v = (np.repeat(x, len(q) // len(x), axis=0) for x in (k, v))
-    weights = np.tril(np.exp(q @ k.mT / np.sqrt(q.shape[-1])))
-    return weights / weights.sum(axis=-1, keepdims=True) @ v
+    return q @ k.mT / np.sqrt(q.shape[-1]), v
+
+
+def unit_sum(weights):
+    return weights / weights.sum(axis=-1, keepdims=True)
+
+
+@mistake("Every position saw the whole text. Hide the future.")
+def sees_everything(q, k, v):
+    scores, v = scores_and_values(q, k, v)
+    return unit_sum(np.exp(scores - scores.max(axis=-1, keepdims=True))) @ v
+
+
+@mistake("Your weights sum to less than 1. Mask before the softmax, not after it.")
+def masks_too_late(q, k, v):
+    scores, v = scores_and_values(q, k, v)
+    return np.tril(unit_sum(np.exp(scores - scores.max(axis=-1, keepdims=True)))) @ v
+
+
+@mistake("Large scores overflow. Mask, then subtract each row's maximum before exp.")
+def overflows(q, k, v):
+    scores, v = scores_and_values(q, k, v)
+    return unit_sum(np.tril(np.exp(scores))) @ v

@@ -11,7 +11,7 @@ first row when you change the last? What should come out when both functions ret
 
 import numpy as np
 
-from decodebook.learn.checking import Wrong, call, close, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 15
@@ -58,49 +58,28 @@ def solution(x, attend, feed_forward):
     return x + feed_forward(norm(x))
 
 
-def running_mean(x):
-    return np.cumsum(x, axis=0) / np.arange(1, len(x) + 1)[:, None]
+NOTHING, SQUARE = Code("np.zeros_like"), Code("np.square")
+RUNNING_SUM = Code("lambda x: x.cumsum(axis=0)")
+CASES = [
+    (np.array([[3.0, 4.0], [1.0, -1.0]]), NOTHING, NOTHING),
+    (np.array([[3.0, 4.0], [1.0, -1.0]]), RUNNING_SUM, NOTHING),
+]
 
 
-def square(x):
-    return x**2
+def draw(dice):
+    x = dice.numbers(dice.count(1, 4), dice.count(2, 4)) * dice.choice([1, 1, 1, 1, 0.001])
+    return x.round(5), RUNNING_SUM, dice.choice([SQUARE, Code("np.tanh")])
 
 
-def nothing(x):
-    return np.zeros_like(x)
+def check(leaky_block):
+    compare(leaky_block, solution, CASES, draw=draw, tolerance=1e-4)
 
 
 def unit_rows(x):
     return x / np.sqrt(np.mean(x**2, axis=-1, keepdims=True) + 1e-5)
 
 
-def check(leaky_block):
-    x, other = np.array([[3.0, 4.0], [1.0, -1.0]]), np.array([[3.0, 4.0], [10.0, -10.0]])
-    first, second = (call(leaky_block, rows, running_mean, square) for rows in (x, other))
-    first.expect_like(x)
-    if not close(first.value[0], second.value[0]):
-        raise Wrong(
-            f"The future leaks. When the last row of x goes from {x[1]} to {other[1]}, the first "
-            f"row of your result goes from {first.value[0].round(3)} to {second.value[0].round(3)}."
-        )
-    call(leaky_block, x, nothing, nothing).expect(
-        x, "Both halves returned zeros, so the stream should pass through unchanged."
-    )
-    for rows in (x, np.random.default_rng(0).normal(size=(3, 4)).round(1)):
-        call(leaky_block, rows, running_mean, square).expect(
-            solution(rows, running_mean, square),
-            "Each half should read the stream with every row scaled to a root mean square of 1.",
-            known=[
-                (
-                    runs_side_by_side(rows, running_mean, square),
-                    "The feed-forward half must read the stream after attention has added to it.",
-                )
-            ],
-            tolerance=1e-4,
-        )
-
-
-@mistake("The future leaks")
+@mistake("Your norm runs down the positions, so the future still leaks. Each row needs its own.")
 def normalises_each_channel(x, attend, feed_forward):
     def norm(x):
         return x / np.sqrt(np.mean(x**2, axis=0) + 1e-5)
@@ -109,17 +88,40 @@ def normalises_each_channel(x, attend, feed_forward):
     return x + feed_forward(norm(x))
 
 
-@mistake("pass through unchanged")
+@mistake(
+    "The norm changes the stream itself. Each half should read a normalised copy, and add to the "
+    "stream as it was."
+)
 def mends_only_the_leak(x, attend, feed_forward):
     return solution(unit_rows(x), attend, feed_forward)
 
 
-@mistake("root mean square of 1")
+@mistake(
+    "Attention reads the raw stream now. It should read every row scaled to a root mean square of"
+    " 1."
+)
 def drops_the_first_norm(x, attend, feed_forward):
     x = x + attend(x)
     return x + feed_forward(unit_rows(x))
 
 
-@mistake("after attention has added")
+@mistake("The feed-forward half must read the stream after attention has added to it.")
 def runs_side_by_side(x, attend, feed_forward):
     return x + attend(unit_rows(x)) + feed_forward(unit_rows(x))
+
+
+@mistake(
+    "The future leaks: the size of a later row changes the earlier ones. Which mean takes in "
+    "every row?"
+)
+def mends_only_the_stream(x, attend, feed_forward):
+    x = x + attend(x / np.sqrt(np.mean(x**2) + 1e-5))
+    return x + feed_forward(x / np.sqrt(np.mean(x**2) + 1e-5))
+
+
+@mistake(
+    "The stream does not come out as it went in, even when both halves add nothing. That is one "
+    "of two faults."
+)
+def has_both_faults(x, attend, feed_forward):
+    return stub(x, attend, feed_forward)

@@ -12,7 +12,7 @@ comes with `attention_pattern`, which the check uses too, so that you can look a
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import Wrong, compare, mistake, show
 
 DIFFICULTY = "challenge"
 MINUTES = 25
@@ -72,33 +72,41 @@ def solution(distance, head_width):
     return 100 * query, key
 
 
-def check(look_back_head):
-    for distance, d in [(0, 8), (1, 8), (2, 8), (5, 16), (20, 8), (3, 64)]:
-        result = call(look_back_head, distance, d)
-        result.expect_like((np.zeros(d), np.zeros(d)))
-        weights = attention_pattern(*result.value)
-        least = np.diagonal(weights, -distance).min()
-        if least >= 0.99:
-            continue
-        by_distance = weights[-1, ::-1]
-        if by_distance[distance] < by_distance.max():
-            result.fail(
-                f"The last position looks mostly {by_distance.argmax()} back, not {distance}. "
-                "The query is turned further than the key it seeks: which needs a head start?"
-            )
-        result.fail(
-            f"No position outscores the right one, but it gets only {least:.3f} of the weight. "
-            "Widen the gaps between the scores. A single pair comes round again, so use several."
+CASES = [(0, 8), (1, 8), (2, 8), (5, 16), (20, 8), (3, 64)]
+
+
+def draw(dice):
+    return dice.randint(0, 20), 2 * dice.choice([4, 4, 5, dice.count(4, 64)])
+
+
+def run(look_back_head, distance, d):
+    """Many heads are right, so this tests the head itself, and gives True."""
+    head = look_back_head(distance, d)
+    is_pair = isinstance(head, tuple) and len(head) == 2
+    if not (is_pair and all(isinstance(x, np.ndarray) and x.shape == (d,) for x in head)):
+        raise Wrong(f"Return a tuple of two arrays of shape ({d},), not {show(head)}.")
+    weights = attention_pattern(*head)
+    least, by_distance = np.diagonal(weights, -distance).min(), weights[-1, ::-1]
+    if by_distance[distance] < by_distance.max() - 1e-9:
+        raise Wrong(f"The last position looks mostly {by_distance.argmax()} back, not {distance}.")
+    if not least >= 0.99:
+        raise Wrong(
+            f"No position outscores the right one, but it gets only {least:.4f} of the weight."
         )
+    return True
 
 
-@mistake("Widen the gaps")
+def check(look_back_head):
+    compare(look_back_head, solution, CASES, draw=draw, run=run)
+
+
+@mistake("but it gets only")
 def is_too_gentle(distance, head_width):
     query, key = solution(distance, head_width)
     return query / 100, key
 
 
-@mistake("which needs a head start")
+@mistake("looks mostly")
 def turns_the_query(distance, head_width):
     query, key = solution(distance, head_width)
     return key, query

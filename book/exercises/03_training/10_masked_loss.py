@@ -11,7 +11,7 @@ token.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 8
@@ -46,72 +46,63 @@ def solution(logits, targets, counted):
     return -logprobs[np.arange(len(targets)), targets].mean()
 
 
+GUESS = np.array([[[1.0, 0.0, 0.0], [0.0, 2.0, 0.0]]])
+CASES = [
+    (GUESS, np.array([[0, 2]]), np.array([[True, True]])),
+    (GUESS, np.array([[0, 2]]), np.array([[False, True]])),
+    (GUESS, np.array([[-100, 1]]), np.array([[False, True]])),
+]
+
+
+def draw(dice):
+    B, T, V = dice.count(1, 3), dice.count(1, 4), dice.count(2, 5)
+    logits = dice.logits(B, T, V, far=3000) * dice.choice([1, 1, 1, 1, 1, 500])
+    counted = np.reshape([dice.chance(0.6) for _ in range(B * T)], (B, T))
+    targets = np.reshape(dice.choices(range(V), k=B * T), (B, T))
+    if dice.chance(0.5):
+        targets[~counted] = -100
+    return (logits.round(2).clip(-9000, 9000), targets, counted) if counted.any() else None
+
+
 def check(masked_loss):
-    def expect(logits, targets, counted, cause, known=lambda right: []):
-        inputs = np.array(logits), np.array(targets), np.array(counted, dtype=bool)
-        right = solution(*inputs)
-        with np.errstate(all="ignore"):
-            result = call(masked_loss, *inputs)
-        if isinstance(result.value, float) and not np.isfinite(result.value):
-            result.fail(
-                "exp overflowed, or a probability rounded to 0. Subtract each position's largest "
-                "logit, and work with log-probabilities throughout."
-            )
-        result.expect(right, cause, known=known(right))
-
-    guess, ln2 = np.log([0.5, 0.25, 0.25]), np.log(2)
-    expect(
-        [[guess, guess]],
-        [[0, 2]],
-        [[1, 1]],
-        "The targets have probabilities 0.5 and 0.25. Average minus their natural logarithms.",
-        lambda right: [
-            (-right, "Surprise is minus the log-probability: the sign is wrong."),
-            (2 * right, "That is the total surprise. Return the mean."),
-            (right / ln2, "That is in bits. Use the natural logarithm."),
-        ],
-    )
-    expect([[guess + 1, guess - 2]], [[0, 2]], [[1, 1]], "Apply softmax to each position's logits.")
-    expect(
-        [[guess, guess]],
-        [[0, 2]],
-        [[0, 1]],
-        "Only the second position counts, and you let in the first.",
-        lambda right: [(right / 2, "Divide by the number of counted positions, not by B × T.")],
-    )
-    expect(
-        [[guess, guess], [guess, guess]],
-        [[0, 0], [0, 2]],
-        [[1, 1], [0, 1]],
-        "Three positions count, and each weighs the same.",
-        lambda right: [
-            (1.5 * ln2, "You took a mean of the rows' means, which favours short rows.")
-        ],
-    )
-    expect([[guess, guess]], [[-100, 1]], [[0, 1]], "A target of -100 must have no effect.")
-    expect([[[2000.0, 0, 0], [0, 1, 0]]], [[1, 1]], [[1, 1]], "A surprise can be as large as 2000.")
-    rng = np.random.default_rng(0)
-    logits, targets = rng.normal(size=(2, 3, 4)), rng.integers(4, size=(2, 3))
-    expect(logits, targets, [[0, 1, 1], [1, 0, 1]], "Pair each position with its own target.")
+    compare(masked_loss, solution, CASES, draw=draw)
 
 
-@mistake("not by B × T")
+@mistake("Divide by the number of counted positions, not by B × T.")
 def divides_by_every_position(logits, targets, counted):
     return solution(logits, targets, counted) * counted.mean()
 
 
-@mistake("favours short rows")
-def averages_the_rows(logits, targets, counted):
-    return np.mean([solution(*row) for row in zip(logits, targets, counted)])
-
-
-@mistake("you let in the first")
-def ignores_the_mask(logits, targets, counted):
-    return solution(logits, targets, np.ones_like(counted))
-
-
-@mistake("exp overflowed")
+@mistake(
+    "exp overflowed, or a probability rounded to 0. Subtract each position's largest logit, and "
+    "work with log-probabilities throughout."
+)
 def takes_the_log_of_softmax(logits, targets, counted):
     probs = np.exp(logits[counted])
     probs /= probs.sum(axis=-1, keepdims=True)
     return -np.log(probs[np.arange(len(probs)), targets[counted]]).mean()
+
+
+@mistake("You took a mean of the rows' means, which favours short rows.")
+def averages_the_rows(logits, targets, counted):
+    return np.mean([solution(*row) for row in zip(logits, targets, counted) if row[2].any()])
+
+
+@mistake("`counted` made no difference: you let in positions that do not count.")
+def ignores_the_mask(logits, targets, counted):
+    return solution(logits, targets, targets >= 0)
+
+
+@mistake("Surprise is minus the log-probability: the sign is wrong.")
+def forgets_the_minus(logits, targets, counted):
+    return -solution(logits, targets, counted)
+
+
+@mistake("That is the total surprise. Return the mean.")
+def returns_the_total(logits, targets, counted):
+    return solution(logits, targets, counted) * counted.sum()
+
+
+@mistake("That is in bits. Use the natural logarithm.")
+def measures_bits(logits, targets, counted):
+    return solution(logits, targets, counted) / np.log(2)

@@ -13,7 +13,7 @@ Use the chapter's constants (0.9, 0.99 and `1e-8`), and no weight decay.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 15
@@ -55,73 +55,77 @@ def solution(table, grads, lr):
     return table
 
 
+def case(*grads):
+    grads = list(np.array(grads, dtype=float))
+    return np.ones_like(grads[0]), grads, 0.1
+
+
+CASES = [case([[2, -0.5]]), case([[1, 1]], [[-1, 3]]), case([[1], [1]], [[1], [0]])]
+
+
+def draw(dice):
+    V, D, scale = dice.count(1, 4), dice.count(1, 3), dice.choice([1, 1, 1, 1, 1, 1e-8])
+    grads = []
+    for _ in range(dice.count(0, 6)):
+        grad = np.reshape(dice.choices([-2, -1, -0.5, 0, 1, 2], k=V * D), (V, D))
+        grads.append(grad * [[scale * dice.chance(0.6)] for _ in range(V)] + 0.0)
+    return dice.numbers(V, D), grads, dice.choice([0.1, 0.03, 1.0])
+
+
+def check(lazy_adam):
+    compare(lazy_adam, solution, CASES, draw=draw, draws=200)
+
+
 def flawed(table, grads, lr, flaw):
     """The solution with one thing changed."""
     table, mean, square, t = table.copy(), *np.zeros((3, *table.shape))
     for grad in grads:
         present = grad != 0 if flaw == "entries" else grad.any(axis=1, keepdims=True)
+        present = grad.sum(axis=1, keepdims=True) != 0 if flaw == "sum" else present
         present = present | (flaw == "eager")
         t = t + (present | (flaw == "shared count"))
         averaged = present | (flaw == "fading")
         mean = np.where(averaged, 0.9 * mean + 0.1 * grad, mean)
         square = np.where(averaged, 0.99 * square + 0.01 * grad**2, square)
         n = np.inf if flaw == "uncorrected" else np.maximum(t, 1)
-        table -= present * lr * mean / (1 - 0.9**n) / (np.sqrt(square / (1 - 0.99**n)) + 1e-8)
+        size = square / (1 - 0.99**n)
+        size = np.sqrt(size + 1e-8) if flaw == "under the root" else np.sqrt(size) + 1e-8
+        table -= present * lr * mean / (1 - 0.9**n) / size
     return table
 
 
-CAUSES = {
-    "uncorrected": "The averages start at zero: divide them by 1 - 0.9**t and 1 - 0.99**t.",
-    "eager": "That is ordinary Adam, where a row coasts on its old average while it is absent.",
-    "shared count": "The rows share one step count. Each needs its own t.",
-    "fading": "The averages of an absent row faded. They should wait unchanged.",
-    "entries": "You skipped a single zero entry. A row is absent only if all its entries are 0.",
-}
-
-
-def check(lazy_adam):
-    def expect(grads, cause, lr=0.1):
-        grads = list(np.array(grads, dtype=float))
-        table = np.ones_like(grads[0])
-        known = [(flawed(table, grads, lr, flaw), why) for flaw, why in CAUSES.items()]
-        result = call(lazy_adam, table, grads, lr)
-        result.expect(solution(table, grads, lr), cause, known=known, tolerance=1e-5)
-
-    expect([[[2, -0.5]]], "Adam's first step moves each entry by lr, against its gradient.")
-    expect([[[2, -0.5]]] * 2, "A steady gradient moves each entry by lr at every step.")
-    expect([[[1, 1]], [[-1, 3]]], "Carry both averages from step to step, with 0.9 and 0.99.")
-    expect([[[1], [1]], [[1], [0]]], "Row 1 is absent from the second step, so it moves once.")
-    expect(
-        [[[1], [0], [1]], [[1], [1], [0]]],
-        "Row 1 first appears in the second step: it moves by lr.",
-    )
-    expect([[[1], [1]], [[1], [0]], [[1], [-2]]], "Row 1 should take up where it left off.")
-    expect([[[1, 1]], [[1, 0]]], "The row is present in both steps, so both entries move twice.")
-    rng = np.random.default_rng(0)
-    grads = rng.normal(size=(6, 3, 2)) * (rng.random((6, 3, 1)) < 0.5)
-    expect(grads, "Each row should follow Adam over its own steps, at the given lr.", lr=0.03)
-
-
-@mistake("averages start at zero")
+@mistake("The averages start at zero: divide them by 1 - 0.9**t and 1 - 0.99**t.")
 def skips_the_correction(table, grads, lr):
     return flawed(table, grads, lr, "uncorrected")
 
 
-@mistake("ordinary Adam")
+@mistake("That is ordinary Adam, where a row coasts on its old average while it is absent.")
 def updates_every_row(table, grads, lr):
     return flawed(table, grads, lr, "eager")
 
 
-@mistake("share one step count")
+@mistake("The rows share one step count. Each needs its own t.")
 def counts_steps_once(table, grads, lr):
     return flawed(table, grads, lr, "shared count")
 
 
-@mistake("absent row faded")
+@mistake("The averages of an absent row faded. They should wait unchanged.")
 def decays_absent_rows(table, grads, lr):
     return flawed(table, grads, lr, "fading")
 
 
-@mistake("single zero entry")
+@mistake("You skipped a single zero entry. A row is absent only if all its entries are 0.")
 def masks_entry_by_entry(table, grads, lr):
     return flawed(table, grads, lr, "entries")
+
+
+@mistake("A row whose entries add up to 0 was taken for absent. They must each be 0.")
+def tests_the_sum(table, grads, lr):
+    return flawed(table, grads, lr, "sum")
+
+
+@mistake(
+    "The 1e-8 is under your square root, where it swamps a small gradient. Add it after the root."
+)
+def adds_epsilon_early(table, grads, lr):
+    return flawed(table, grads, lr, "under the root")

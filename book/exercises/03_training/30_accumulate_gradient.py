@@ -14,7 +14,7 @@ import numpy as np
 
 from decodebook.core import Tensor
 from decodebook.gpt import GPTLoss
-from decodebook.learn.checking import Wrong, call, mistake
+from decodebook.learn.checking import Wrong, close, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 12
@@ -58,54 +58,74 @@ def solution(table, pieces):
     return table.grad
 
 
-def check(accumulate_gradient):
-    logits = np.log([[0.5, 0.25, 0.25], [0.2, 0.6, 0.2], [0.1, 0.1, 0.8]])
+def case(*steps):
+    """The logits, and the pieces of each training step."""
+    steps = [[(np.array(inputs), np.array(targets)) for inputs, targets in step] for step in steps]
+    return np.array([[1.0, 0.0], [0.0, 2.0]]), steps
 
-    def new_table():
-        return Tensor(logits.copy(), requires_grad=True)
 
-    def expect(table, pieces, cause):
-        pieces = [(np.array(inputs), np.array(targets)) for inputs, targets in pieces]
-        each = [solution(new_table(), [piece]) for piece in pieces]
-        known = [
-            (sum(each), "You added the pieces' gradients whole. Scale each by its share."),
-            (np.mean(each, axis=0), "Every piece weighs the same, but every token should."),
-            (each[-1] / len(each), "Only the last piece is left: clear once, before the loop."),
-        ]
-        result = call(accumulate_gradient, table, pieces)
-        result.expect(solution(new_table(), pieces), cause, known=known, tolerance=1e-5)
-        if not np.allclose(table.data, logits):
+CASES = [
+    case([([0, 1], [1, 1])]),
+    case([([0], [1]), ([1, 0, 1], [0, 1, 1])]),
+    case([([0], [1])], [([1], [1])]),
+]
+LINE = (
+    "from decodebook.core import Tensor; toy = Tensor({0}, requires_grad=True); "
+    "[np.copy({name}(toy, pieces)) for pieces in {1}]"
+)
+
+
+def draw(dice):
+    V = dice.count(2, 4)
+
+    def piece():
+        length = dice.count(1, 5)
+        return tuple(np.array(dice.choices(range(V), k=length)) for _ in range(2))
+
+    steps = [[piece() for _ in range(dice.count(1, 4))] for _ in range(dice.count(1, 3))]
+    return dice.numbers(V, V), steps
+
+
+def run(accumulate_gradient, logits, steps):
+    table, grads = Tensor(logits.copy(), requires_grad=True), []
+    for pieces in steps:
+        grad = accumulate_gradient(table, pieces)
+        grads.append(grad.copy() if isinstance(grad, np.ndarray) else grad)
+        if not close(table.data, logits):
             raise Wrong("You changed `table.data`. Moving the weights is the optimizer's job.")
-
-    whole = "This should be the gradient of the mean surprise over all the tokens."
-    expect(new_table(), [([0, 1], [1, 2])], whole)
-    expect(new_table(), [([0], [1]), ([1], [2])], whole)
-    table = new_table()
-    expect(table, [([0], [1]), ([1, 2, 1], [2, 1, 0])], whole)
-    expect(
-        table,
-        [([2, 0], [0, 0]), ([0], [2]), ([1, 1, 2], [1, 2, 2])],
-        "This is a second call on the same table. Is the last step's gradient still in `.grad`?",
-    )
+    return grads
 
 
-@mistake("but every token should")
+def check(accumulate_gradient):
+    rules = {"draw": draw, "draws": 80, "run": run, "line": LINE, "tolerance": 1e-5}
+    compare(accumulate_gradient, solution, CASES, **rules)
+
+
+@mistake("Every piece weighs the same, but every token should.")
 def takes_a_mean_of_means(table, pieces):
     return np.mean([solution(table, [piece]) for piece in pieces], axis=0)
 
 
-@mistake("pieces' gradients whole")
+@mistake("You added the pieces' gradients whole. Scale each by its share.")
 def adds_without_scaling(table, pieces):
     return sum(solution(table, [piece]) for piece in pieces)
 
 
-@mistake("last step's gradient")
-def never_clears(table, pieces):
-    old = 0 if table.grad is None else table.grad
-    return old + solution(table, pieces)
-
-
-@mistake("clear once")
+@mistake("Only the last piece is left: clear once, before the loop.")
 def clears_for_every_piece(table, pieces):
     share = len(pieces[-1][1]) / sum(len(targets) for _, targets in pieces)
     return solution(table, pieces[-1:]) * share
+
+
+@mistake(
+    "The first call on a table is right. In the next, the last step's gradient is still in `.grad`."
+)
+def never_clears(table, pieces):
+    old = 0 if table.grad is None else table.grad
+    table.grad = old + solution(table, pieces)
+    return table.grad
+
+
+@mistake("A short piece counts for as much as a long one. That is one of two bugs.")
+def has_both_bugs(table, pieces):
+    return stub(table, pieces)

@@ -8,9 +8,11 @@ directions as `x` and every singular value within `1e-4` of 1.
 its largest. Use matrix products, sums and `np.linalg.norm`, but no SVD or other decomposition.
 """
 
+from types import CodeType, FunctionType
+
 import numpy as np
 
-from decodebook.learn.checking import Wrong, call, close, mistake
+from decodebook.learn.checking import Code, Wrong, compare, mistake
 
 DIFFICULTY = "challenge"
 MINUTES = 20
@@ -49,39 +51,58 @@ def solution(x):
     return x
 
 
+CASES = [
+    (np.array([[0.8, 0.0], [0.0, 0.6]]),),
+    (np.array([[0.6, 0.3], [0.1, 0.5]]),),
+    (np.array([[30.0, 10.0], [0.0, 20.0]]),),
+    (np.array([[1.0, 0.0], [0.0, 0.001]]),),
+]
+EXTREMES = [(Code(f"np.diag([1.0] * {n} + [0.001])"),) for n in (9, 29, 99)]
+DECOMPOSITIONS = {"svd", "svdvals", "eig", "eigh", "eigvals", "eigvalsh", "qr", "cholesky", "polar"}
+DECOMPOSITIONS |= {"inv", "pinv", "solve", "lstsq", "sqrtm"}  # each makes one inside
+
+
+def draw(dice):
+    x = dice.numbers(dice.count(1, 5), dice.count(1, 5))
+    if dice.chance(0.3):
+        x[-1] = (x[-1] / 100).round(4)
+    values = np.linalg.svd(x, compute_uv=False)
+    if values.min() <= values.max() / 1000:
+        return None
+    scale = dice.choice(["", "", " * 1e-20", " * 1e-6", " * 1e20"])
+    return (Code(f"np.array({x.tolist()}){scale}"),)
+
+
+def agree(one, other, x):
+    return np.isfinite(one - other).all() and np.linalg.norm(one - other, 2) <= 1.001e-4
+
+
+def names_used(code, namespace, seen):
+    """The names that some code borrows, through every helper of the reader's that it calls."""
+    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    for name in set(code.co_names) - seen:
+        seen.add(name)
+        value = namespace.get(name)
+        if isinstance(value, FunctionType) and value.__globals__ is namespace:
+            inner.append(value.__code__)
+        else:
+            yield getattr(value, "__name__", name)
+    for helper in inner:
+        yield from names_used(helper, namespace, seen)
+
+
 def check(polar_factor):
-    names = getattr(getattr(polar_factor, "__code__", None), "co_names", ())
-    if {"svd", "eig", "eigh", "polar"} & set(names):
-        raise Wrong("A decomposition would do it, but the task is to manage with matrix products.")
-
-    def expect(x, cause):
-        x = np.array(x)
-        u, _, vt = np.linalg.svd(x, full_matrices=False)
-        with np.errstate(all="ignore"):
-            result = call(polar_factor, x)
-        if isinstance(result.value, np.ndarray) and not (np.abs(result.value) < 1e6).all():
-            result.fail(
-                "The iteration blew up. Scale x first, so that no singular value exceeds 1."
-            )
-        result.expect(u @ vt, lambda got: diagnose(got, cause), tolerance=1e-4)
-
-    expect([[0.8, 0.0], [0.0, 0.6]], "They should settle on 1. Is f(1) = 1, with f flat there?")
-    expect([[0.6, 0.3], [0.1, 0.5]], "Use matrix products: x ** 3 cubes the entries instead.")
-    expect([[30.0, 10.0], [0.0, 20.0]], "The scale of x should make no difference.")
-    expect([[1.0, 0.0], [0.0, 0.001]], "A small singular value grows slowly: take more steps.")
-    rng = np.random.default_rng(0)
-    for shape, scale in [((5, 3), 1), ((3, 5), 1), ((4, 4), 1e-9)]:
-        expect(scale * rng.normal(size=shape), "It should work for any shape and any scale.")
+    if isinstance(polar_factor, FunctionType):
+        used = names_used(polar_factor.__code__, polar_factor.__globals__, set())
+        for name in DECOMPOSITIONS.intersection(used):
+            raise Wrong(f"`{name}` would do it, but the task is to manage with matrix products.")
+    compare(polar_factor, solution, CASES, draw=draw, draws=150, agree=agree, extremes=EXTREMES)
 
 
-def diagnose(got, cause):
-    values = np.linalg.svd(got, compute_uv=False)
-    if close(values, np.ones_like(values), 1e-4):
-        return "The singular values are 1, but the directions are no longer those of x."
-    return f"Your singular values are {values.round(4).tolist()}. {cause}"
-
-
-@mistake("should settle on 1")
+@mistake(
+    "That is Muon's own polynomial, which never settles on 1. Find one with f(1) = 1, and flat "
+    "there."
+)
 def repeats_muons_polynomial(x):
     x = x / np.linalg.norm(x)
     for _ in range(40):
@@ -90,7 +111,7 @@ def repeats_muons_polynomial(x):
     return x
 
 
-@mistake("cubes the entries")
+@mistake("Each entry went to 1 or -1 by itself. Use matrix products: x ** 3 cubes the entries.")
 def works_entry_by_entry(x):
     x = x / np.linalg.norm(x)
     for _ in range(40):
@@ -98,14 +119,7 @@ def works_entry_by_entry(x):
     return x
 
 
-@mistake("blew up")
-def does_not_scale(x):
-    for _ in range(40):
-        x = 1.5 * x - 0.5 * x @ x.T @ x
-    return x
-
-
-@mistake("take more steps")
+@mistake("The small singular values have not reached 1 yet. They grow slowly: take more steps.")
 def stops_early(x):
     x = x / np.linalg.norm(x)
     for _ in range(10):
@@ -113,13 +127,16 @@ def stops_early(x):
     return x
 
 
-@mistake("no longer those of x")
-def orthogonalises_column_by_column(x):
-    q, r = np.linalg.qr(x)
-    return q * np.sign(np.diag(r))
-
-
 @mistake("manage with matrix products")
 def uses_the_svd(x):
     u, _, vt = np.linalg.svd(x, full_matrices=False)
     return u @ vt
+
+
+@mistake(
+    "The scale of x should make no difference. Scale it first, so that no singular value exceeds 1."
+)
+def does_not_scale(x):
+    for _ in range(40):
+        x = 1.5 * x - 0.5 * x @ x.T @ x
+    return x

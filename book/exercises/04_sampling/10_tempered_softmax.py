@@ -10,7 +10,7 @@ the one with the lowest id.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 10
@@ -51,83 +51,68 @@ def solution(logits, temperature):
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+ROW = np.array([[2.0, 1.0, 0.0]])
+CASES = [(ROW, 1.0), (ROW, 0.5), (np.array([[2.0, 1.0], [0.0, 3.0]]), 2.0), (ROW, 0.0)]
+
+
+def draw(dice):
+    logits = dice.logits(dice.count(1, 4), dice.count(1, 6), masked=True, far=1000)
+    temperature = dice.choice([0, 0.0, 1e-9, 0.05, 0.5, 0.7, 1.0, 1.5, 2, 100.0])
+    return (logits.round() if temperature < 0.01 and dice.chance(0.7) else logits), temperature
+
+
 def check(tempered_softmax):
-    def expect(logits, temperature, cause, known=(), if_nan=None):
-        logits = np.array(logits, float)
-        with np.errstate(all="ignore"):
-            result = call(tempered_softmax, logits, temperature)
-        if if_nan and isinstance(result.value, np.ndarray) and np.isnan(result.value).any():
-            result.fail(if_nan)
-        result.expect(solution(logits, temperature), cause, known=known)
-
-    row = np.array([[2.0, 1.0, 0.0]])
-    down = "You worked down the columns. A row is one text, and axis=1 runs along it."
-    expect(
-        row,
-        1.0,
-        "Raise e to each logit, then divide by the total of the row.",
-        known=[(np.ones((1, 3)), down), (np.full((1, 3), 1 / 3), down)],
-    )
-    no_effect = "The temperature had no effect. Apply it to the logits, before exp."
-    expect(
-        row,
-        0.5,
-        "Divide the logits by the temperature, then take the softmax.",
-        known=[
-            (solution(row, 2.0), "Cooling should sharpen. Did you multiply by the temperature?"),
-            (solution(row, 1.0), no_effect),
-        ],
-    )
-    expect([[2, 1, 0], [0, 0, 3]], 2.0, "Each row must sum to 1 by itself: mind the axis.")
-    expect([[0, -np.inf, 1]], 2.0, "A logit of -inf should get probability 0.")
-    overflow = "exp overflowed or vanished. Subtract the largest logit first."
-    expect([[1000, 999, 0]], 1.0, overflow, if_nan=overflow)
-    expect([[1, 3, 2]], 1e-4, overflow, if_nan=overflow)
-    far = "One row lies far below the other, and its weights vanished. Shift by its own maximum."
-    expect([[1000, 999], [-1000, -999]], 1.0, far, if_nan=far)
-    zero = "A temperature of 0 needs a branch of its own, which gives the best token everything."
-    expect([[1, 3, 2], [5, 0, 4]], 0.0, zero, if_nan=zero)
-    expect([[2, 5, 5]], 0.0, "Greedy takes one token. In a tie, that is the lowest id.")
+    compare(tempered_softmax, solution, CASES, draw=draw, new=True)
 
 
-@mistake("Did you multiply")
-def multiplies(logits, temperature):
-    return solution(logits * temperature, 1)
-
-
-@mistake("had no effect")
-def divides_the_weights(logits, temperature):
-    weights = np.exp(logits) / temperature
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-@mistake("down the columns")
+@mistake("You worked down the columns. A row is one text, and axis=1 runs along it.")
 def works_down_the_columns(logits, temperature):
     return solution(logits.T, temperature).T
 
 
-@mistake("mind the axis")
-def sums_the_whole_batch(logits, temperature):
-    return solution(logits, temperature) / len(logits)
-
-
-@mistake("Subtract the largest logit")
-def overflows(logits, temperature):
-    weights = np.exp(logits / temperature)
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-@mistake("its own maximum")
-def shifts_the_whole_batch(logits, temperature):
-    weights = np.exp((logits - logits.max()) / temperature)
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-@mistake("a branch of its own")
-def divides_by_zero(logits, temperature):
-    return solution(logits / temperature, 1)
-
-
-@mistake("In a tie")
+@mistake("Greedy takes one token. In a tie, that is the lowest id.")
 def is_only_nearly_greedy(logits, temperature):
     return solution(logits, max(temperature, 1e-9))
+
+
+@mistake("Cooling should sharpen, and yours flattens. Divide the logits by the temperature.")
+def multiplies(logits, temperature):
+    return solution(logits, temperature and 1 / temperature)
+
+
+@mistake("The temperature had no effect. Apply it to the logits, before exp.")
+def divides_the_weights(logits, temperature):
+    return solution(logits, temperature and 1)
+
+
+def shifted_by(shift, logits, temperature, axis=1):
+    if temperature == 0:
+        return solution(logits, 0)
+    weights = np.exp((logits - shift) / temperature)
+    return weights / weights.sum(axis=axis, keepdims=True)
+
+
+@mistake("The whole batch sums to 1. Each row must do so by itself: mind the axis.")
+def sums_the_whole_batch(logits, temperature):
+    return shifted_by(logits.max(axis=1, keepdims=True), logits, temperature, axis=None)
+
+
+@mistake("exp overflowed or vanished. Subtract the largest logit first.")
+def overflows(logits, temperature):
+    return shifted_by(0, logits, temperature)
+
+
+@mistake("One row lies far below another, and its weights vanished. Shift each by its own maximum.")
+def shifts_the_whole_batch(logits, temperature):
+    return shifted_by(logits.max(), logits, temperature)
+
+
+@mistake("A temperature of 0 needs a branch of its own, which gives the best token everything.")
+def divides_by_zero(logits, temperature):
+    return solution(logits, temperature) if temperature else np.full(logits.shape, np.nan)
+
+
+@mistake("At temperature 0, every token that ties for best got a 1. Only the lowest id should.")
+def marks_every_best(logits, temperature):
+    is_best = logits == logits.max(axis=1, keepdims=True)
+    return solution(logits, temperature) if temperature else is_best * 1.0

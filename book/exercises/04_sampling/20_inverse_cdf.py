@@ -14,7 +14,7 @@ For a little more, do it without a Python loop.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 15
@@ -52,60 +52,59 @@ def solution(weights, uniforms):
     return (ends <= points[:, None]).sum(axis=1)
 
 
+def case(weights, uniforms):
+    return np.array(weights, float), np.array(uniforms)
+
+
+CASES = [
+    case([[0.5, 0.25, 0.25]], [0.6]),
+    case([[0.5, 0.25, 0.25], [0.125, 0.125, 0.75]], [0.6, 0.2]),
+    case([[1, 2, 1]], [0.6]),
+    case([[1, 2, 1]], [0.25]),
+]
+MIDDLES = [0.1005, 0.3005, 0.5005, 0.7005, 0.9005]
+
+
+def draw(dice):
+    V, rows = dice.count(1, 7), []
+    for _ in range(dice.count(1, 5)):
+        if dice.chance(0.4):  # eighths, where every route finds a boundary exactly
+            weights = np.bincount(dice.choices(range(V), k=8), minlength=V) / dice.choice([1, 32])
+            rows.append((weights, dice.randrange(8) / 8))
+        else:  # on no boundary, or at the very start
+            weights = (dice.probs(V) * dice.choice([1, 3, 100, 1e-12])).round(15)
+            near = max(0, weights[0] / weights.sum() - 1e-7)
+            rows.append((weights, dice.choice([0, 0.9999999, round(near, 7), *MIDDLES])))
+    return case(*zip(*rows))
+
+
 def check(inverse_cdf):
-    def expect(weights, uniforms, cause):
-        weights, uniforms = np.array(weights, float), np.array(uniforms)
-        result = call(inverse_cdf, weights, uniforms)
-        result.expect(solution(weights, uniforms), cause)
-        if result.value.dtype.kind not in "iu":
-            result.fail("The values are right, but ids must be integers.")
-
-    for uniform in (0.1, 0.6, 0.9):
-        expect(
-            [[0.5, 0.25, 0.25]],
-            [uniform],
-            "The stretches end at the running totals 0.5, 0.75 and 1. Find the first end that lies "
-            "beyond the uniform number.",
-        )
-    expect([[0.125, 0.25, 0.625]], [0.05], "Lay the tokens out in order of id, without sorting.")
-    expect(
-        [[0.5, 0.25, 0.25], [0.125, 0.125, 0.75]],
-        [0.6, 0.2],
-        "Each row has its own running totals and its own uniform number.",
-    )
-    scale = "These weights do not sum to 1. Scale the uniform number by the total of its row."
-    expect([[1, 2, 1]], [0.6], scale)
-    expect([[1, 2, 1], [0.25, 0.125, 0.125]], [0.6, 0.9], scale)
-    expect([[1, 2, 1]], [0.25], "A point on a boundary belongs to the token that starts there.")
-    for uniform in (0.0, 0.5, 0.999999):
-        expect([[0, 1, 0, 0, 1, 0]], [uniform], "A token of weight 0 must never be drawn.")
-    rng = np.random.default_rng(0)
-    expect(rng.random((5, 5)), rng.random(5), "With B = V, check that you compare along the rows.")
+    compare(inverse_cdf, solution, CASES, draw=draw, whole=True)
 
 
-@mistake("Find the first end")
+@mistake("You compared with single weights. The stretches end at the running totals.")
 def forgets_the_running_total(weights, uniforms):
     return (weights > uniforms[:, None]).argmax(axis=1)
 
 
-@mistake("without sorting")
+@mistake("Lay the tokens out in order of id, without sorting.")
 def sorts_first(weights, uniforms):
     order = np.argsort(-weights, kind="stable")
     places = solution(np.take_along_axis(weights, order, axis=1), uniforms)
     return order[np.arange(len(order)), places]
 
 
-@mistake("its own uniform number")
+@mistake("Every row used the first uniform number. Each has its own.")
 def shares_one_number(weights, uniforms):
     return solution(weights, uniforms[:1])
 
 
-@mistake("do not sum to 1")
+@mistake("These weights do not sum to 1. Scale the uniform number by the total of its row.")
 def trusts_the_total(weights, uniforms):
     return (weights.cumsum(axis=1) <= uniforms[:, None]).sum(axis=1)
 
 
-@mistake("on a boundary")
+@mistake("A point on a boundary belongs to the token that starts there.")
 def takes_the_token_that_ends_there(weights, uniforms):
     ends = weights.cumsum(axis=1)
     return (ends < uniforms[:, None] * ends[:, -1:]).sum(axis=1)

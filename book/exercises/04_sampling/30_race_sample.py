@@ -11,7 +11,7 @@ any correct way of drawing passes.
 
 import numpy as np
 
-from decodebook.learn.checking import Wrong, call, mistake, show
+from decodebook.learn.checking import Wrong, compare, mistake, show
 
 DIFFICULTY = "bug hunt"
 MINUTES = 15
@@ -56,70 +56,74 @@ def solution(logits, temperature, n, rng):
 
 
 DRAWS = 20_000
-MARGIN = 0.022  # over six standard errors
+CASES = [  # logits, temperature, seed, V
+    (np.array([0.0, 1.5]), 1.0, 0, 2),
+    (np.array([0.0, 0.0, 2.0, 0.0, 0.0, 0.0]), 1.0, 1, 6),
+    (np.array([1.0, 0.0, 2.0]), 0.5, 2, 3),
+]
+LINE = "np.bincount({name}({0}, {1}, 20000, np.random.default_rng({2})), minlength={3}) / 20000"
+
+
+def draw(dice):
+    logits = dice.logits(dice.randint(2, 7), masked=True, far=1000)
+    return logits, dice.choice([0.3, 1.0, 2.0, 3.0, 5.0]), dice.randrange(100), len(logits)
+
+
+def ids_of(race_sample, logits, temperature, n, rng):
+    ids = race_sample(logits, temperature, n, rng)
+    is_array = isinstance(ids, np.ndarray) and ids.shape == (n,) and ids.dtype.kind in "iu"
+    if not (is_array and 0 <= ids.min() <= ids.max() < len(logits)):
+        raise Wrong(
+            f"Return an array of {n} integers from 0 to {len(logits) - 1}, not {show(ids)}."
+        )
+    return ids
+
+
+def frequencies(race_sample, logits, temperature, seed, V):
+    ids = ids_of(race_sample, logits, temperature, DRAWS, np.random.default_rng(seed))
+    return np.bincount(ids, minlength=V) / DRAWS
+
+
+def agree(one, other, *args):
+    """Whether two sets of frequencies lie within six standard errors of each other."""
+    p = (one + other) / 2
+    return (abs(one - other) <= 6 * np.sqrt(2 * p * (1 - p) / DRAWS)).all()
 
 
 def check(race_sample):
-    def draw(logits, temperature, n, seed=0):
-        result = call(race_sample, logits, temperature, n, np.random.default_rng(seed))
-        result.expect_like(np.zeros(n, int))
-        ids = result.value
-        if ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() >= len(logits):
-            result.fail("Return token ids: integers from 0 to V - 1.")
-        return ids
+    rules = {"draw": draw, "draws": 30, "run": frequencies, "line": LINE, "agree": agree}
+    compare(race_sample, solution, CASES, **rules)
 
-    def expect(probs, temperature, cause):
-        logits = np.log(probs)
-        wanted = np.array(probs) ** (1 / temperature)
-        wanted /= wanted.sum()
-        got = np.bincount(draw(logits, temperature, DRAWS), minlength=len(probs)) / DRAWS
-        if np.abs(got - wanted).max() < MARGIN:
-            return
-        if got.max() == 1:
-            cause = "Every draw is the same token. Each token needs fresh luck in each race."
-        elif temperature != 1 and np.abs(got - probs).max() < MARGIN:
-            cause = "The temperature makes no difference to who wins."
-        raise Wrong(
-            f"{cause}\n\nLogits:   {show(logits.round(2))}, at temperature {temperature}\n"
-            f"Expected: frequencies near {show(wanted.round(2))}\nGot:      {show(got.round(2))}"
-        )
+    def toss(n, rng):
+        return ids_of(race_sample, np.zeros(2), 1.0, n, rng)
 
-    expect([0.2, 0.8], 1.0, "Even a coin comes out wrong now. Does the fastest runner win?")
-    expect(
-        [0.08, 0.08, 0.6, 0.08, 0.08, 0.08],
-        1.0,
-        "Two tokens come out right, but more than two do not. How should speed and luck combine?",
-    )
-    for temperature in (0.5, 3.0):
-        expect(
-            [0.3, 0.1, 0.6], temperature, "Right at temperature 1 only. Divide the logits by it."
-        )
-    first, again, other = (draw(np.zeros(4), 1.0, 50, seed) for seed in (1, 1, 2))
-    if (first != again).any() or (first == other).all():
+    toss(1, np.random.default_rng(0))
+    rng = np.random.default_rng(1)
+    first, second, again = toss(4096, rng), toss(4096, rng), toss(4096, np.random.default_rng(1))
+    if (first != again).any() or (first == second).all():
         raise Wrong("The seed should decide the draws. Take all your randomness from `rng`.")
+    echoes = np.fft.irfft(abs(np.fft.rfft(2 * first - 1)) ** 2) / 4096  # correlation, by distance
+    pairs = {tuple(toss(2, rng)) for _ in range(100)}
+    if abs(echoes[1:]).max() > 0.15 or len(pairs) < 4:
+        raise Wrong("The frequencies are right, but the draws are not independent of each other.")
 
 
-@mistake("more than two do not")
+@mistake("Two tokens come out right, but more than two do not. How should speed and luck combine?")
 def mends_only_the_temperature(logits, temperature, n, rng):
     return stub(logits / temperature, 1, n, rng)
 
 
-@mistake("makes no difference")
+@mistake("The temperature makes no difference to who wins.")
 def mends_only_the_race(logits, temperature, n, rng):
     return solution(logits, 1, n, rng)
 
 
-@mistake("Even a coin")
+@mistake("The unlikeliest token wins most often. Does the fastest runner win?")
 def lets_the_slowest_win(logits, temperature, n, rng):
     return solution(-logits, temperature, n, rng)
 
 
-@mistake("fresh luck")
-def shares_the_luck(logits, temperature, n, rng):
-    return (np.exp(logits / temperature) / rng.exponential(size=(n, 1))).argmax(axis=1)
-
-
-@mistake("Right at temperature 1 only")
+@mistake("Right at temperature 1 only: heating should flatten, and yours sharpens.")
 def multiplies_by_the_temperature(logits, temperature, n, rng):
     return solution(logits, 1 / temperature, n, rng)
 
@@ -127,3 +131,18 @@ def multiplies_by_the_temperature(logits, temperature, n, rng):
 @mistake("The seed should decide")
 def makes_its_own_generator(logits, temperature, n, rng):
     return solution(logits, temperature, n, np.random.default_rng(0))
+
+
+@mistake("Every draw is the likeliest token. Each token needs fresh luck in each race.")
+def shares_the_luck(logits, temperature, n, rng):
+    return np.full(n, logits.argmax())
+
+
+@mistake("With more than two tokens, the unlikely ones win too seldom. That is one of two bugs.")
+def has_both_bugs(logits, temperature, n, rng):
+    return stub(logits, temperature, n, rng)
+
+
+@mistake("not independent")
+def deals_them_in_order(logits, temperature, n, rng):
+    return np.sort(solution(logits, temperature, n, rng))

@@ -6,12 +6,12 @@ sure. Suppose that you want to fix the entropy instead. Write
 `[V]` logits has an entropy of `bits`, to within 0.001 bits.
 
 For four tokens with logits `[2, 1, 0, -1]`, an entropy of 1 bit takes a temperature of about 0.68.
-You may assume that an answer lies between 0.001 and 1000. Some logits may be `-inf`.
+You may assume that an answer lies between 0.001 and 1000. Logits may be large, or `-inf`.
 """
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 20
@@ -59,58 +59,47 @@ def solution(logits, bits):
     return temperature
 
 
+CASES = [(np.array([2.0, 1.0, 0.0, -1.0]), 1.0), (np.array([2.0, -np.inf, 0.0, 1.0]), 1.2)]
+
+
 def entropy_at(logits, temperature):
     scaled = (logits[np.isfinite(logits)] - logits.max()) / temperature
     logprobs = scaled - np.log(np.exp(scaled).sum())
     return -(np.exp(logprobs) * logprobs).sum() / np.log(2)
 
 
+def draw(dice):
+    scale = dice.choice([0.001, 0.01, 1, 1, 1, 30, 600])
+    logits = (dice.logits(dice.count(2, 9), masked=True) * scale + dice.choice([0, 0, 1000])).round(
+        5
+    )
+    if dice.chance(0.2):
+        logits = np.append(logits, logits.max() - 5000 * scale)  # its probability rounds to 0
+    bits = round(entropy_at(logits, scale * dice.uniform(1.1, 1.6)), 3)
+    is_in_range = entropy_at(logits, 1e-3) + 0.01 < bits < entropy_at(logits, 1e3) - 0.01
+    return (logits, bits) if is_in_range else None
+
+
+def agree(one, other, logits, bits):
+    """Any temperature will do, if it gives the same entropy."""
+    return min(one, other) > 0 and abs(entropy_at(logits, one) - entropy_at(logits, other)) <= 1e-3
+
+
 def check(temperature_for_entropy):
-    def expect(logits, bits, cause):
-        logits = np.array(logits, float)
-        with np.errstate(all="ignore"):
-            result = call(temperature_for_entropy, logits, bits)
-        result.expect_like(1.0)
-        if not result.value > 0:
-            result.fail("The temperature must be above 0.")
-        got = entropy_at(logits, result.value)
-        if abs(got - bits) <= 1e-3:
-            return
-        if abs(got * np.log(2) - bits) <= 1e-3:
-            cause = "You measured entropy with natural logarithms. Bits take log2."
-        elif abs(got - bits) < 0.05:
-            cause = "That is near, but not within 0.001 bits. Narrow the search further."
-        result.fail(
-            f"Your temperature gives {got:.4f} bits. {cause}",
-            expected=f"about {solution(logits, bits):.4g}",
-        )
-
-    expect([2, 1, 0, -1], 1.0, "When the entropy is too low, does your search go hotter?")
-    wide = "Search the whole range, from 0.001 to 1000."
-    expect([200, 100, 0, -100], 1.8, wide)
-    expect([0.02, 0.01, 0, -0.01], 0.5, wide)
-    zero = "Some probabilities are 0 here, and 0 * log(0) is NaN. Leave them out."
-    expect([2, -np.inf, 0, 1], 1.2, zero)
-    expect([0, -0.01, -50], 0.5, zero)
-    expect([1000, 999, 998], 0.7, "Large logits overflow exp. Subtract the largest first.")
+    compare(temperature_for_entropy, solution, CASES, draw=draw, draws=100, agree=agree)
 
 
-@mistake("Bits take log2")
+@mistake("You measured entropy with natural logarithms. Bits take log2.")
 def measures_nats(logits, bits):
     return solution(logits, bits / np.log(2))
 
 
-@mistake("Narrow the search")
-def stops_early(logits, bits):
-    return round(solution(logits, bits), 1)
-
-
-@mistake("Search the whole range")
+@mistake("Your search goes no hotter than 10. Search the whole range, from 0.001 to 1000.")
 def looks_only_at_usual_temperatures(logits, bits):
     return min(solution(logits, bits), 10.0)
 
 
-@mistake("go hotter")
+@mistake("Your search runs off to one end. When the entropy is too low, does it go hotter?")
 def searches_the_wrong_way(logits, bits):
     cold, hot = 1e-3, 1e3
     for _ in range(50):
@@ -119,7 +108,7 @@ def searches_the_wrong_way(logits, bits):
     return middle
 
 
-@mistake("Subtract the largest")
+@mistake("Large logits overflow exp. Subtract the largest first.")
 def overflows(logits, bits):
     cold, hot = 1e-3, 1e3
     for _ in range(50):
@@ -131,11 +120,11 @@ def overflows(logits, bits):
     return middle
 
 
-@mistake("Leave them out")
+@mistake("Some probabilities are 0 here, and 0 * log(0) is NaN. Leave them out.")
 def takes_the_log_of_zero(logits, bits):
     cold, hot = 1e-3, 1e3
     for _ in range(50):
-        middle = (cold + hot) / 2
+        middle = (cold * hot) ** 0.5
         weights = np.exp((logits - logits.max()) / middle)
         probs = weights / weights.sum()
         cold, hot = (middle, hot) if -(probs * np.log2(probs)).sum() < bits else (cold, middle)

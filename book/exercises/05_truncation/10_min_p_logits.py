@@ -9,7 +9,7 @@ Logits may be as large as 1000, or `-inf` already. You need neither a sort nor `
 
 import numpy as np
 
-from decodebook.learn.checking import call, close, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 10
@@ -45,56 +45,49 @@ def solution(logits, p):
     return np.where(logits >= lowest, logits, -np.inf)
 
 
+CASES = [
+    (np.array([[4.0, 3.0, 2.0, 1.0]]), 0.3),
+    (np.array([[4.0, 3.0, 1.0], [0.0, -3.0, -1.0]]), 0.2),
+    (np.array([[1.0, 3.0, 3.0]]), 1.0),
+]
+
+
+def draw(dice):
+    logits = dice.logits(dice.count(1, 4), dice.count(1, 6), masked=True, far=1000)
+    p = dice.choice([1.0, 0.999, 0.5, 0.3, 0.1, 0.05, 0.001, 1e-12])
+    return (logits * 10).round(1).clip(-np.inf, 1000) if p < 1e-6 else logits, p
+
+
 def check(min_p_logits):
-    def expect(logits, p, cause):
-        logits = np.array(logits, float)
-        wanted = solution(logits, p)
-        kept = np.isfinite(wanted)
-
-        def diagnose(got):
-            if close(got, np.where(kept, logits, 0)):
-                return "A logit of 0 is a weight of 1, so those tokens live on. Cut with -inf."
-            if (np.isfinite(got) == kept).all():
-                return "The right tokens survive, but they should keep their logits unchanged."
-            return cause
-
-        with np.errstate(all="ignore"):
-            call(min_p_logits, logits, p).expect(wanted, diagnose)
-
-    ratio = "The bar is p times the best token's probability. In logits, that is best + log(p)."
-    expect([[4, 3, 2, 1]], 0.3, ratio)
-    expect([[-3, -1, -6, -2]], 0.1, ratio)
-    expect([[4, 3, 1], [0, -3, -1]], 0.2, "Measure each row against its own best token.")
-    expect([[1, 3, 3]], 1.0, "A token exactly at the bar stays: with p = 1, the best survive.")
-    expect([[1000, -np.inf, 999, 990]], 0.1, "exp overflows on such logits. Compare differences.")
+    compare(min_p_logits, solution, CASES, draw=draw, new=True)
 
 
-@mistake("best + log(p)")
+@mistake("The bar is p times the best token's probability. In logits, that is best + log(p).")
 def scales_the_logit(logits, p):
     return np.where(logits >= p * logits.max(axis=1, keepdims=True), logits, -np.inf)
 
 
-@mistake("Cut with -inf")
+@mistake("A logit of 0 is a weight of 1, so those tokens live on. Cut with -inf.")
 def cuts_with_zero(logits, p):
     return np.where(np.isfinite(solution(logits, p)), logits, 0)
 
 
-@mistake("keep their logits unchanged")
+@mistake("The right tokens survive, but they should keep their logits unchanged.")
 def returns_shifted_logits(logits, p):
     return solution(logits - logits.max(axis=1, keepdims=True), p)
 
 
-@mistake("its own best token")
+@mistake("One bar served the whole batch. Measure each row against its own best token.")
 def takes_the_best_of_the_batch(logits, p):
     return np.where(logits >= logits.max() + np.log(p), logits, -np.inf)
 
 
-@mistake("Compare differences")
+@mistake("exp overflows or vanishes on such logits. Compare differences.")
 def compares_weights(logits, p):
     weights = np.exp(logits)
     return np.where(weights / weights.max(axis=1, keepdims=True) >= p, logits, -np.inf)
 
 
-@mistake("exactly at the bar")
+@mistake("A token exactly at the bar stays: with p = 1, the best survive.")
 def demands_more_than_the_bar(logits, p):
     return np.where(logits > logits.max(axis=1, keepdims=True) + np.log(p), logits, -np.inf)

@@ -10,7 +10,7 @@ by rounding has reached it: allow about `1e-9`.
 
 import numpy as np
 
-from decodebook.learn.checking import call, close, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 15
@@ -51,56 +51,24 @@ def solution(probs, p):
     return kept / kept.sum()
 
 
+CASES = [
+    (np.array([0.5, 0.3, 0.15, 0.05]), 0.7),
+    (np.array([0.15, 0.5, 0.05, 0.3]), 0.7),
+    (np.array([0.5, 0.25, 0.125, 0.125]), 0.75),
+    (np.array([0.6, 0.3, 0.1]), 0.9),
+    (np.array([0.2, 0.4, 0.2, 0.2]), 0.5),
+]
+
+
+def draw(dice):
+    probs = dice.probs(dice.count(1, dice.choice([6, 6, 40])))
+    total = dice.choice(np.sort(probs)[::-1].cumsum())
+    p = dice.choice([total, total + 1e-4, dice.randint(1, 99) / 100, dice.randint(1, 999) / 1000])
+    return probs, min(1.0, round(p, 4))
+
+
 def check(top_p):
-    def expect(probs, p, cause=None):
-        probs = np.array(probs)
-        call(top_p, probs, p).expect(
-            solution(probs, p), cause or (lambda got: diagnose(probs, p, got))
-        )
-
-    # Each case adds one difficulty to those before it, so its failure points to one cause.
-    expect([0.5, 0.3, 0.15, 0.05], 0.7)
-    expect([0.15, 0.5, 0.05, 0.3], 0.7)
-    expect([0.05, 0.9, 0.05], 0.5)
-    expect(
-        [0.5, 0.25, 0.125, 0.125],
-        0.75,
-        "The first two tokens hold exactly p. Reaching p is enough: the mass need not exceed it.",
-    )
-    expect(
-        [0.6, 0.3, 0.1],
-        0.9,
-        "In floating point 0.6 + 0.3 is 0.8999999999999999, which should count as 0.9: "
-        "allow for rounding.",
-    )
-    tie = "Of tokens that tie, keep only as many as p needs, lowest id first. Use a stable sort."
-    expect([0.2, 0.4, 0.2, 0.2], 0.5, tie)
-    expect([0.02, 0.03] * 20, 0.2, tie)
-    expect([0.7, 0.0, 0.2, 0.1], 1.0, "With p = 1, nothing should change.")
-    rng = np.random.default_rng(0)
-    for p in (0.01, 0.3, 0.6, 0.95):
-        expect(rng.dirichlet(np.ones(8)), p)
-
-
-def diagnose(probs, p, got):
-    """The likeliest cause, judged by which tokens survived."""
-    kept, needed = np.flatnonzero(got), np.flatnonzero(solution(probs, p))
-    mass = probs[kept].sum()
-    you_kept = f"You kept the ids {kept.tolist()}, with mass {mass:.3g}"
-    if len(kept) == len(probs) > len(needed):
-        return (
-            "You kept every token. Are you summing log-probabilities? Their total is negative, so "
-            "it never reaches p. Add up the probabilities themselves."
-        )
-    if len(kept) == len(needed) and set(kept) != set(needed):
-        return f"{you_kept}, and those are not the likeliest. Sort, then put each back at its id."
-    if set(kept) < set(needed):
-        return f"{you_kept}, short of p = {p}: keep the token that crosses p."
-    if set(kept) != set(needed):
-        return f"{you_kept}, but the ids {needed.tolist()} are enough to reach p = {p}."
-    if not close(got.sum(), 1):
-        return f"The right tokens survive, but they sum to {got.sum():.3g}: renormalise."
-    return "The right tokens survive, but not in their old proportions. Divide each by their sum."
+    compare(top_p, solution, CASES, draw=draw, new=True)
 
 
 def keep_only(probs, ids):
@@ -108,41 +76,41 @@ def keep_only(probs, ids):
     return kept / kept.sum()
 
 
-@mistake("keep the token that crosses p")
+@mistake("The tokens that you kept fall short of p: keep the token that crosses p.")
 def drops_the_crossing_token(probs, p):
     order = np.argsort(-probs, kind="stable")
     return keep_only(probs, order[np.cumsum(probs[order]) <= p])
 
 
-@mistake("summing log-probabilities")
-def sums_log_probabilities(probs, p):
-    order = np.argsort(-probs, kind="stable")
-    return keep_only(probs, order[: np.sum(np.cumsum(np.log(probs[order])) < p) + 1])
-
-
-@mistake("renormalise")
+@mistake("The right tokens survive, but they no longer sum to 1: renormalise.")
 def forgets_to_renormalise(probs, p):
     return np.where(solution(probs, p) > 0, probs, 0)
 
 
-@mistake("put each back at its id")
+@mistake("Your result is in sorted order. Put each survivor back at its own id.")
 def leaves_them_sorted(probs, p):
     return solution(np.sort(probs)[::-1], p)
 
 
-@mistake("need not exceed it")
+@mistake("Here some tokens hold exactly p. Reaching p is enough: the mass need not exceed it.")
 def waits_to_exceed_p(probs, p):
     order = np.argsort(-probs, kind="stable")
     return keep_only(probs, order[: np.sum(np.cumsum(probs[order]) <= p) + 1])
 
 
-@mistake("allow for rounding")
+@mistake(
+    "In floating point, these probabilities add up to a hair under p. That should count: allow "
+    "for rounding."
+)
 def trusts_floating_point(probs, p):
     order = np.argsort(-probs, kind="stable")
     return keep_only(probs, order[: np.sum(np.cumsum(probs[order]) < p) + 1])
 
 
-@mistake("lowest id first")
+@mistake(
+    "Of tokens that tie, the highest id went in first. It should be the lowest. Reversing a sort "
+    "reverses its ties too."
+)
 def reverses_the_ties(probs, p):
     return solution(probs[::-1], p)[::-1]
 
@@ -151,3 +119,19 @@ def reverses_the_ties(probs, p):
 def overwrites_its_input(probs, p):
     probs[:] = solution(probs, p)
     return probs
+
+
+@mistake("You kept every token, whatever p was.")
+def keeps_everything(probs, p):
+    return probs.copy()
+
+
+@mistake("You kept the least likely tokens. Line them up with the likeliest first.")
+def sorts_the_wrong_way(probs, p):
+    order = np.argsort(probs, kind="stable")
+    return keep_only(probs, order[np.cumsum(probs[order]) - probs[order] < p - 1e-9])
+
+
+@mistake("Every token that ties with the last one came in too. Keep only as many as p needs.")
+def cuts_by_value(probs, p):
+    return keep_only(probs, np.flatnonzero(probs >= probs[solution(probs, p) > 0].min()))

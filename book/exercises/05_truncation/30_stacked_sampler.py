@@ -10,7 +10,7 @@ logits tie. It has three bugs. Mend them.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 20
@@ -76,45 +76,52 @@ def solution(logits, temperature, k, p):
     return probs / probs.sum()
 
 
+LOGITS = np.array([1.0, 3.0, 0.0, 2.0])  # probabilities 0.09, 0.64, 0.03, 0.24
+CASES = [
+    (LOGITS, 0.5, 4, 1.0),
+    (LOGITS, 1.0, 2, 1.0),
+    (LOGITS, 1.0, 4, 0.8),
+    (LOGITS, 0.5, 4, 0.8),
+    (LOGITS, 1.0, 2, 0.7),
+    (np.zeros(4), 1.0, 2, 1.0),
+    (np.zeros(4), 1.0, 4, 0.5),  # a boundary that every route finds exactly
+]
+
+
+def draw(dice):
+    logits = dice.logits(V := dice.count(1, dice.choice([7, 7, 40])), masked=True, far=1000)
+    temperature, k = dice.choice([0.2, 0.5, 1.0, 1.5, 3.0]), dice.randint(1, V + 1)
+    p = dice.choice([0.05, 0.35, 0.55, 0.7, 0.85, 0.95, 1.0])
+    totals = np.sort(solution(logits, temperature, k, 2))[::-1].cumsum()
+    return (logits, temperature, k, p) if p == 1 or abs(totals - p).min() > 1e-4 else None
+
+
 def check(stacked_sampler):
-    def expect(logits, temperature, k, p, cause):
-        logits = np.array(logits, float)
-        call(stacked_sampler, logits, temperature, k, p).expect(
-            solution(logits, temperature, k, p), cause
-        )
-
-    logits = [1, 3, 0, 2]  # probabilities 0.09, 0.64, 0.03, 0.24
-    expect(logits, 0.5, 4, 1.0, "Temperature alone is wrong now. Is it applied exactly once?")
-    expect(logits, 1.0, 2, 1.0, "Top-k alone is wrong now. It keeps the k likeliest tokens.")
-    expect(logits, 1.0, 9, 1.0, "With k above V, top-k should keep every token.")
-    expect(logits, 1.0, 4, 0.8, "Top-p alone is wrong now. It keeps the token that crosses p.")
-    heat = "Temperature and top-p work apart, but not together. Which distribution does top-p see?"
-    expect(logits, 0.5, 4, 0.8, heat)
-    expect(logits, 3.0, 4, 0.8, heat)
-    cuts = "Top-k and top-p work apart, but not together. What does top-p take p to be a share of?"
-    expect(logits, 1.0, 2, 0.7, cuts)
-    expect([2, 5, 5, 5, 1], 1.0, 2, 1.0, "Three tokens tie. Exactly k stay, the lowest ids first.")
-    rng = np.random.default_rng(0)
-    for temperature, k, p in [(0.7, 5, 0.9), (2.0, 3, 0.6), (1.5, 6, 0.75)]:
-        expect(rng.normal(size=8), temperature, k, p, "Renormalise after each of the three stages.")
+    compare(stacked_sampler, solution, CASES, draw=draw, tolerance=1e-5)
 
 
-@mistake("Which distribution does top-p see?")
+@mistake("Temperature and top-p work apart, but not together. Which distribution does top-p see?")
 def heats_last(logits, temperature, k, p):
     weights = solution(logits, 1, k, p) ** (1 / temperature)
     return weights / weights.sum()
 
 
-@mistake("a share of?")
-def measures_the_old_mass(logits, temperature, k, p):
-    return stub(logits / temperature, 1, k, p)
-
-
-@mistake("Exactly k stay")
+@mistake("Tokens tie at the k-th place. Exactly k stay, the lowest ids first.")
 def keeps_ties(logits, temperature, k, p):
     return solution(logits, temperature, (logits >= np.sort(logits)[-k:].min()).sum(), p)
 
 
-@mistake("applied exactly once")
+@mistake("The temperature was applied twice.")
 def heats_twice(logits, temperature, k, p):
     return solution(logits, temperature**2, k, p)
+
+
+@mistake("Top-k and top-p work apart, but not together. What does top-p take p to be a share of?")
+def measures_the_old_mass(logits, temperature, k, p):
+    probs = solution(logits, temperature, len(logits), 2)
+    return solution(logits, temperature, k, p / np.sort(probs)[-k:].sum())
+
+
+@mistake("Each setting works alone, but these two do not work together. That is one of three bugs.")
+def has_all_three_bugs(logits, temperature, k, p):
+    return stub(logits, temperature, k, p)

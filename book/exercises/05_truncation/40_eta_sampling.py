@@ -14,7 +14,7 @@ Then a question to think over: can this rule ever cut every token?
 
 import numpy as np
 
-from decodebook.learn.checking import call, close, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 15
@@ -57,74 +57,59 @@ def solution(probs, epsilon):
     return kept / kept.sum()
 
 
+CASES = [
+    (np.array([0.07, 0.3, 0.01, 0.25, 0.2, 0.04, 0.13]), 0.09),
+    (np.array([0.05, 0.94, 0.01]), 0.04),
+    (np.array([0.6, 0.0, 0.39, 0.01]), 0.09),
+]
+
+
+def entropy_bar(probs, epsilon, log=np.log):
+    possible = probs[probs > 0]
+    return np.sqrt(epsilon) * np.exp((possible * log(possible)).sum())
+
+
+def draw(dice):
+    probs = dice.probs(dice.count(1, 12))
+    smallest = probs[probs > 0].min()  # a token exactly at the bar is not below it
+    epsilon = dice.choice([0.003, 0.02, 0.09, 0.3, 0.6, 0.95, min(smallest, 0.5)])
+    return (probs, epsilon) if abs(probs - entropy_bar(probs, epsilon)).min() > 1e-5 else None
+
+
+def check(eta_sampling):
+    compare(eta_sampling, solution, CASES, draw=draw, draws=500, new=True)
+
+
 def cut_below(probs, bar):
     kept = np.where(probs >= bar, probs, 0)
     return kept / kept.sum()
 
 
-def entropy_bar(probs, epsilon, log=np.log):
-    return np.sqrt(epsilon) * np.exp((probs * log(probs)).sum())
-
-
-def check(eta_sampling):
-    def expect(probs, epsilon, cause, known=()):
-        wanted = solution(probs, epsilon)
-
-        def diagnose(got):
-            if close(got, np.where(wanted > 0, probs, 0)):
-                return "The right tokens survive, but they no longer sum to 1: renormalise."
-            return cause
-
-        with np.errstate(all="ignore"):
-            result = call(eta_sampling, probs, epsilon)
-        if 0 in probs and isinstance(result.value, np.ndarray) and np.isnan(result.value).any():
-            result.fail(cause)
-        result.expect(wanted, diagnose, known=known)
-
-    unsure = np.array([0.07, 0.3, 0.01, 0.25, 0.2, 0.04, 0.13])
-    fixed = "You cut at epsilon itself. The other term is smaller here, and the smaller one counts."
-    in_bits = "Your entropy is in bits. The formula needs natural logarithms."
-    expect(
-        unsure,
-        0.09,
-        "Here the entropy is 1.68, so the bar is min(0.09, 0.3 * exp(-1.68)) = 0.056.",
-        known=[
-            (cut_below(unsure, 0.09), fixed),
-            (cut_below(unsure, entropy_bar(unsure, 0.09, np.log2)), in_bits),
-        ],
-    )
-    sure = np.array([0.05, 0.94, 0.01])
-    expect(sure, 0.04, "The model is sure here, but the bar must never rise above epsilon.")
-    expect(
-        np.append(unsure, 0.0),
-        0.09,
-        "One probability is 0, and 0 * log(0) is NaN. Leave such tokens out of the entropy.",
-    )
-    rng = np.random.default_rng(0)
-    for epsilon in (0.003, 0.03, 0.3):
-        expect(rng.dirichlet(np.full(20, 0.5)), epsilon, "Compare your bar with the formula.")
-
-
-@mistake("the smaller one counts")
+@mistake("You cut at the larger of the two terms. The smaller one counts.")
 def takes_the_larger_bar(probs, epsilon):
     return cut_below(probs, max(epsilon, entropy_bar(probs, epsilon)))
 
 
-@mistake("is in bits")
+@mistake("Your entropy is in bits. The formula needs natural logarithms.")
 def measures_bits(probs, epsilon):
     return cut_below(probs, min(epsilon, entropy_bar(probs, epsilon, np.log2)))
 
 
-@mistake("never rise above epsilon")
+@mistake("Your bar rose above epsilon. It is the smaller of two terms, and epsilon is one.")
 def forgets_the_ceiling(probs, epsilon):
     return cut_below(probs, entropy_bar(probs, epsilon))
 
 
-@mistake("out of the entropy")
-def takes_the_log_of_zero(probs, epsilon):
-    return cut_below(probs, min(epsilon, entropy_bar(probs, epsilon)))
-
-
-@mistake("renormalise")
+@mistake("The right tokens survive, but they no longer sum to 1: renormalise.")
 def forgets_to_renormalise(probs, epsilon):
     return np.where(solution(probs, epsilon) > 0, probs, 0)
+
+
+@mistake("One probability is 0, and 0 * log(0) is NaN. Leave such tokens out of the entropy.")
+def takes_the_log_of_zero(probs, epsilon):
+    return solution(probs, epsilon) if probs.all() else cut_below(probs, epsilon)
+
+
+@mistake("A token exactly at the bar is not below it, so it stays.")
+def cuts_at_the_bar(probs, epsilon):
+    return cut_below(probs, np.nextafter(min(epsilon, entropy_bar(probs, epsilon)), 1))

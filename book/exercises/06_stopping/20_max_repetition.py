@@ -9,7 +9,7 @@ With the default limit, `[5, 7, 7, 7]` may go on, and `[5, 7, 7, 7, 7]` must sto
 
 import itertools
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 5
@@ -44,46 +44,40 @@ def solution(tokens, limit=3):
     return len(tail) > limit and len(set(tail)) == 1
 
 
+CASES = [([5, 7, 7, 7, 7],), ([5, 6, 7, 7, 7],), ([7, 7, 7, 7, 5],), ([5, 7, 7], 1), ([],)]
+
+
+def draw(dice):
+    ids, limit = dice.choice([[0, 1], [1, 11, 111], [0, 2, 4], [3, 5, 500]]), dice.count(0, 6)
+    runs = [[dice.choice(ids)] * dice.randint(1, limit + 2) for _ in range(dice.count(1, 5))]
+    tokens = list(itertools.chain(*runs))
+    return (tokens,) if limit == 3 else (tokens, limit)
+
+
 def check(max_repetition):
-    def expect(tokens, stops, cause, **limit):
-        call(max_repetition, tokens, **limit).expect(stops, cause)
-
-    # Each case adds one difficulty to those before it, so its failure points to one cause.
-    expect([5, 7, 7, 7, 7], True, "The list ends in four 7s, which is more than the default of 3.")
-    expect([1, 2, 3, 4, 5], False, "No token repeats here, so there is no run to stop.")
-    expect([5, 6, 7, 7, 7], False, "A run of exactly `limit` is allowed. Stop at one more.")
-    expect([7, 7, 1, 7, 7], False, "There are four 7s, but not in a row. Another token ends a run.")
-    expect([7, 7, 7, 7, 5], False, "That run is over. Only a run at the end of the list counts.")
-    expect([7, 7], False, "This list is too short to hold such a run. Check your slice's length.")
-    expect([], False, "An empty list has no run.")
-    expect([7] * 6, True, "A run that is far past the limit is still past it.")
-    expect([5, 7, 7], True, "Use the `limit` that you are given, and not a fixed 3.", limit=1)
-    for length, limit in itertools.product(range(7), (1, 2, 4)):
-        for tokens in map(list, itertools.product((0, 1), repeat=length)):
-            cause = f"Are the last {limit + 1} tokens all there, and all the same?"
-            expect(tokens, solution(tokens, limit), cause, limit=limit)
+    compare(max_repetition, solution, CASES, draw=draw, draws=600)
 
 
-@mistake("exactly `limit` is allowed")
+@mistake("A run of exactly `limit` is allowed. Stop at one more.")
 def stops_one_early(tokens, limit=3):
     return solution(tokens, limit - 1)
 
 
-@mistake("not in a row")
+@mistake("The last token stands that often, but not in a row. Another token ends a run.")
 def counts_the_whole_list(tokens, limit=3):
     return bool(tokens) and tokens.count(tokens[-1]) > limit
 
 
-@mistake("Only a run at the end")
+@mistake("That run is over. Only a run at the end of the list counts.")
 def finds_a_run_anywhere(tokens, limit=3):
     return any(len(list(run)) > limit for _, run in itertools.groupby(tokens))
 
 
-@mistake("too short")
+@mistake("This list is too short to hold such a run. Check your slice's length.")
 def trusts_a_short_slice(tokens, limit=3):
     return len(set(tokens[-(limit + 1) :])) == 1
 
 
-@mistake("not a fixed 3")
+@mistake("Use the `limit` that you are given, and not a fixed 3.")
 def ignores_the_limit(tokens, limit=3):
     return solution(tokens, 3)

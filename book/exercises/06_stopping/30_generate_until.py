@@ -15,7 +15,9 @@ Return `(text, reason)`, where `text` is the new text alone.
 With the stop `"."`, the tokens `"Ay"`, `" me"`, `".\nO"` give `("Ay me.", "stop")`.
 """
 
-from decodebook.learn.checking import Wrong, call, mistake
+from itertools import accumulate
+
+from decodebook.learn.checking import Code, Spy, Wrong, close, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 15
@@ -58,72 +60,49 @@ def solution(next_token, prompt, stops, max_new_tokens):
     return text, "length"
 
 
-class Script:
-    """A model that says these tokens, then `~` for ever, and checks what it is given."""
+def case(tokens, stops, prompt="Q:", limit=9):
+    """A call with a model that says these tokens, and `~` after any other text."""
+    script = dict(zip(accumulate(tokens, initial=prompt), tokens))
+    return Code(f"lambda text: {script}.get(text, '~')"), prompt, stops, limit
 
-    def __init__(self, prompt, tokens):
-        self.seen, self.tokens, self.calls = prompt, tokens, 0
 
-    def __call__(self, text):
-        if text != self.seen:
-            raise Wrong(
-                "Give the model the prompt and all the new text, once for each token. "
-                f"It expected {self.seen!r}, and got {text!r}."
-            )
-        if self.calls > 100:
-            raise Wrong("Your loop goes on far past `max_new_tokens`.")
-        token = self.tokens[self.calls] if self.calls < len(self.tokens) else "~"
-        self.seen, self.calls = self.seen + token, self.calls + 1
-        return token
+CASES = [
+    case(["to", " be", " or"], ["."], limit=2),
+    case(["a", ".", "b"], ["."]),
+    case(["a", "."], ["."], limit=2),
+    case(["E", "N", "D", " on"], ["END"]),
+    case(["one", ".\nTwo"], ["\n"]),
+    case(["planet"], ["plane", "lan"]),
+]
 
-    def __repr__(self):
-        return f"<a model that says {self.tokens}>"
+
+def draw(dice):
+    letters = dice.choice(["ab.", "a\n ", "aA*"])
+
+    def text(low, high):
+        return "".join(dice.choices(letters, k=dice.randint(low, high)))
+
+    tokens = [text(1, dice.choice([1, 5])) for _ in range(dice.count(1, 5))]
+    stops = [text(1, 4) for _ in range(dice.count(0, 4))]
+    if dice.chance(0.2) and len(tokens[0]) > 2:
+        stops = dice.sample([tokens[0], tokens[0][1:-1]], 2)  # one inside the other
+    return case(tokens, stops, text(0, 3), dice.randint(0, len(tokens) + 1))
+
+
+def run(generate_until, next_token, prompt, stops, limit):
+    complaint = "You called the model more than `max_new_tokens` times."
+    ours, theirs = Spy(next_token, limit, complaint), Spy(next_token, limit, complaint)
+    result = generate_until(theirs, prompt, stops, limit)
+    if close(result, solution(ours, prompt, stops, limit)) and theirs.calls != ours.calls:
+        raise Wrong(
+            f"The text is right, but you called the model on {theirs.calls}, where {ours.calls} "
+            "would do."
+        )
+    return result
 
 
 def check(generate_until):
-    def expect(tokens, stops, cause, prompt="Q:", limit=9, known=()):
-        ours, theirs = Script(prompt, tokens), Script(prompt, tokens)
-        text, reason = solution(ours, prompt, stops, limit)
-        result = call(generate_until, theirs, prompt, stops, limit)
-        with_prompt = ((prompt + text, reason), "Return the new text alone, without the prompt.")
-        result.expect((text, reason), cause, known=[with_prompt, *known])
-        if theirs.calls != ours.calls:
-            result.fail(
-                f"The text is right, but you called the model {theirs.calls} times where "
-                f"{ours.calls} would do. Test for the end after every token."
-            )
-
-    # Each case adds one difficulty to those before it, so its failure points to one cause.
-    expect(list("abcd"), ["."], "No stop comes, so write exactly 3 tokens.", limit=3)
-    expect(["to", " be", " or"], ["."], "The limit counts tokens, not characters.", limit=2)
-    dropped = (("ab", "stop"), "Keep the stop itself at the end of the text.")
-    expect(list("ab.c"), ["."], "End as soon as the stop is written.", known=[dropped])
-    expect(list("a!b."), [".", "!"], "Any one of the stops ends the text.")
-    expect(list("ab.c"), ["."], 'A stop on the last allowed token beats "length".', limit=3)
-    expect(["go", " E", "N", "D", " on"], ["END"], "This stop is spread over several tokens.")
-    expect(
-        list("hi.x"),
-        ["."],
-        "Your stop matched inside the prompt. Search only the new text.",
-        prompt="Ay. ",
-    )
-    expect(
-        list("\nhi\n\nx"),
-        ["\n\n"],
-        "Half of that blank line is the prompt's. A stop must lie wholly in the new text.",
-        prompt="A\n",
-    )
-    expect(
-        ["one", ".\nTwo", "!"],
-        ["\n"],
-        "The stop is in the middle of a token, so the text never ends with it. Search for it.",
-        known=[(("one.\nTwo", "stop"), "You stopped in time. Now cut off what follows the stop.")],
-    )
-    expect(["a.b.c"], ["."], "This token holds the stop twice. Cut at the first.")
-    expect(["a!b."], [".", "!"], "The stops' order in the list must not matter: `!` comes sooner.")
-    expect(["planet"], ["plane", "lan"], "`plane` begins first, but `lan` is complete first.")
-    expect(list("ab"), [], "With no stops, only the limit ends the text.", limit=2)
-    expect(list("ab"), ["a"], "With a limit of 0 there is nothing to write.", limit=0)
+    compare(generate_until, solution, CASES, draw=draw, draws=500, run=run)
 
 
 def loop(next_token, prompt, max_new_tokens, find_end):
@@ -137,39 +116,7 @@ def loop(next_token, prompt, max_new_tokens, find_end):
     return text, "length"
 
 
-@mistake("matched inside the prompt")
-def searches_the_prompt_too(next_token, prompt, stops, max_new_tokens):
-    def find_end(text, token):
-        return len(text) if any(stop in prompt + text for stop in stops) else None
-
-    return loop(next_token, prompt, max_new_tokens, find_end)
-
-
-@mistake("wholly in the new text")
-def matches_across_the_edge(next_token, prompt, stops, max_new_tokens):
-    def find_end(text, token):
-        return len(text) if (prompt + text).endswith(tuple(stops)) else None
-
-    return loop(next_token, prompt, max_new_tokens, find_end)
-
-
-@mistake("spread over several tokens")
-def searches_the_last_token(next_token, prompt, stops, max_new_tokens):
-    def find_end(text, token):
-        return len(text) if any(stop in token for stop in stops) else None
-
-    return loop(next_token, prompt, max_new_tokens, find_end)
-
-
-@mistake("in the middle of a token")
-def looks_only_at_the_end(next_token, prompt, stops, max_new_tokens):
-    def find_end(text, token):
-        return len(text) if text.endswith(tuple(stops)) else None
-
-    return loop(next_token, prompt, max_new_tokens, find_end)
-
-
-@mistake("cut off what follows")
+@mistake("You stopped in time. Now cut off what follows the stop.")
 def keeps_the_whole_token(next_token, prompt, stops, max_new_tokens):
     def find_end(text, token):
         return len(text) if any(stop in text for stop in stops) else None
@@ -177,7 +124,7 @@ def keeps_the_whole_token(next_token, prompt, stops, max_new_tokens):
     return loop(next_token, prompt, max_new_tokens, find_end)
 
 
-@mistake("order in the list")
+@mistake("The stops' order in the list must not matter. The one that is complete first wins.")
 def takes_the_first_in_the_list(next_token, prompt, stops, max_new_tokens):
     def find_end(text, token):
         return next((text.find(stop) + len(stop) for stop in stops if stop in text), None)
@@ -185,7 +132,7 @@ def takes_the_first_in_the_list(next_token, prompt, stops, max_new_tokens):
     return loop(next_token, prompt, max_new_tokens, find_end)
 
 
-@mistake("is complete first")
+@mistake("You took the stop that begins first, but another is complete sooner.")
 def takes_the_first_to_begin(next_token, prompt, stops, max_new_tokens):
     def find_end(text, token):
         stop = min((stop for stop in stops if stop in text), key=text.find, default=None)
@@ -194,7 +141,45 @@ def takes_the_first_to_begin(next_token, prompt, stops, max_new_tokens):
     return loop(next_token, prompt, max_new_tokens, find_end)
 
 
-@mistake("after every token")
+@mistake("The text is right, but you called the model")
 def cuts_afterwards(next_token, prompt, stops, max_new_tokens):
     text, _ = solution(next_token, prompt, [], max_new_tokens)
     return solution(lambda _: text, prompt, stops, 1)
+
+
+def first_end(text, stops):
+    return min((text.find(stop) + len(stop) for stop in stops if stop in text), default=None)
+
+
+@mistake("A stop matched in the prompt, or across its edge. Search only the new text.")
+def searches_the_prompt_too(next_token, prompt, stops, max_new_tokens):
+    def find_end(text, token):
+        end = first_end(prompt + text, stops)
+        return end and max(0, end - len(prompt))
+
+    return loop(next_token, prompt, max_new_tokens, find_end)
+
+
+@mistake(
+    "You missed a stop that is spread over several tokens. Search the text, not the last token."
+)
+def searches_the_last_token(next_token, prompt, stops, max_new_tokens):
+    def find_end(text, token):
+        end = first_end(token, stops)
+        return end and len(text) - len(token) + end
+
+    return loop(next_token, prompt, max_new_tokens, find_end)
+
+
+@mistake("The stop is in the middle of a token, so the text never ends with it. Search for it.")
+def looks_only_at_the_end(next_token, prompt, stops, max_new_tokens):
+    def find_end(text, token):
+        return len(text) if text.endswith(tuple(stops)) else None
+
+    return loop(next_token, prompt, max_new_tokens, find_end)
+
+
+@mistake("The prompt is in your result. Return the new text alone.")
+def returns_the_prompt_too(next_token, prompt, stops, max_new_tokens):
+    text, reason = solution(next_token, prompt, stops, max_new_tokens)
+    return prompt + text, reason

@@ -15,7 +15,7 @@ With `eos=9` and `pad=0`, rows that would write `1 9 5 5` and `2 3 9 5` give
 
 import numpy as np
 
-from decodebook.learn.checking import Wrong, call, mistake, show
+from decodebook.learn.checking import Code, Spy, Wrong, close, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 10
@@ -69,74 +69,57 @@ def solution(next_tokens, prompts, eos, pad, max_new_tokens):
     return ids[:, prompts.shape[1] :], reasons
 
 
-class Script:
-    """A model that says these rows. The first id of a prompt tells it which."""
+def case(rows):
+    """A call with a model that says these rows. A prompt is the number of its row."""
+    model = Code(f"lambda ids: np.array({rows})[ids[:, 0], ids.shape[1] - 1]")
+    return model, np.arange(len(rows))[:, None], 9, 0, len(rows[0])
 
-    def __init__(self, rows):
-        self.rows = rows
 
-    def __call__(self, ids):
-        step = np.shape(ids)[1] - 2
-        if step >= len(self.rows[0]):
-            raise Wrong("You called the model more than `max_new_tokens` times.")
-        return np.array([self.rows[row[0] - 1][step] for row in ids])
+CASES = [case([[1, 2, 9, 4]]), case([[1, 9, 5, 5], [2, 3, 9, 5]]), case([[9, 5, 5], [2, 3, 4]])]
 
-    def __repr__(self):
-        return f"<a model that says {self.rows}>"
+
+def draw(dice):
+    B, T, V = dice.count(1, 4), dice.count(1, 3), dice.choice([3, 5, 7])
+    model = Code(f"lambda ids: (ids.sum(axis=1) ** 2 + ids[:, 0] + ids.shape[1]) % {V}")
+    prompts = np.reshape(dice.choices(range(V), k=B * T), (B, T))
+    return model, prompts, dice.randrange(V), dice.randrange(-1, V), dice.count(0, 9)
+
+
+def run(padded_batch, next_tokens, prompts, eos, pad, limit):
+    model = Spy(next_tokens, limit, "You called the model more than `max_new_tokens` times.")
+    result = padded_batch(model, prompts, eos, pad, limit)
+    right = solution(next_tokens, prompts, eos, pad, limit)
+    if close(result, right) and len(model.calls) > right[0].shape[1]:
+        raise Wrong(
+            "The result is right, but you called the model again after every row had ended."
+        )
+    return result
 
 
 def check(padded_batch):
-    def expect(rows, pad=0, last=7):
-        prompts = np.array([[i + 1, last] for i in range(len(rows))])
-        options = {"eos": 9, "pad": pad, "max_new_tokens": len(rows[0])}
-        ids, reasons = solution(Script(rows), prompts, **options)
-        result = call(padded_batch, Script(rows), prompts, **options)
-        got = result.value
-        is_pair = isinstance(got, tuple) and len(got) == 2
-        has_rows = is_pair and isinstance(got[0], np.ndarray) and got[0].shape[:-1] == (len(rows),)
-        if has_rows and (cause := diagnose(got[0], ids, last)):
-            result.fail(cause, expected=show((ids, reasons)))
-        result.expect(
-            (ids, reasons),
-            'The ids are right, but not the reasons. A row ended with "eos" if it wrote one at '
-            "any step, and only then.",
-        )
-
-    expect([[1, 2, 9, 4]])
-    expect([[1, 2, 3]])
-    expect([[1, 9, 5, 5, 5], [2, 3, 4, 6, 8]])
-    expect([[1, 9, 5, 5], [2, 3, 9, 5]])
-    expect([[9, 5, 9, 5], [1, 2, 3, 9], [4, 0, 4, 0]])
-    expect([[1, 9, 5, 5], [2, 3, 4, 6]], pad=8)
-    expect([[1, 9, 5, 5], [2, 3, 4, 6]], pad=9)
-    expect([[1, 9, 5], [2, 3, 4]], last=9)
+    compare(padded_batch, solution, CASES, draw=draw, run=run, whole=True)
 
 
-def diagnose(got, expected, last):
-    """What is wrong with the ids, if anything is."""
-    if np.array_equal(got, expected):
-        return None
-    if last == 9:
-        return "These prompts end in `eos`, as a chat's earlier turns do. Only new ids end a row."
-    steps = min(got.shape[1], expected.shape[1])
-    if np.array_equal(got[:, :steps], expected[:, :steps]):
-        if got.shape[1] < expected.shape[1]:
-            return "The batch ended while a row was still writing. Wait for all of them."
-        return "The loop ran on after every row had ended."
-    row, step = np.argwhere(got[:, :steps] != expected[:, :steps])[0]
-    if 9 in expected[row, :step]:
-        return f"Row {row} came back to life after its `eos`. From then on it gets only `pad`."
-    if expected[row, step] == 9:
-        return f"Row {row} lost its `eos`. Keep that token, and pad from the next step on."
-    return f"Row {row} should hold what the model wrote, without the prompt."
-
-
-@mistake("Wait for all of them")
+@mistake("The batch ended while a row was still writing. Wait for all of them.")
 def ends_with_the_quickest_row(next_tokens, prompts, eos, pad, max_new_tokens):
     return stub(next_tokens, prompts, eos, pad, max_new_tokens)
 
 
-@mistake("came back to life")
+@mistake(
+    'The ids are right, but not the reasons. A row ended with "eos" if it wrote one at any step.'
+)
+def reads_the_last_column(next_tokens, prompts, eos, pad, max_new_tokens):
+    ids, _ = solution(next_tokens, prompts, eos, pad, max_new_tokens)
+    return ids, ["eos" if last == eos else "length" for last in ids[:, -1]]
+
+
+@mistake("A row lost its `eos`. Keep that token, and pad from the next step on.")
+def pads_over_the_eos(next_tokens, prompts, eos, pad, max_new_tokens):
+    ids, reasons = solution(next_tokens, prompts, eos, pad, max_new_tokens)
+    return np.where(ids == eos, pad, ids), reasons
+
+
+@mistake("A row that had ended was forgotten one step later, and came back to life.")
 def forgets_who_has_ended(next_tokens, prompts, eos, pad, max_new_tokens):
     ids, done = prompts, np.zeros(len(prompts), dtype=bool)
     while ids.shape[1] < prompts.shape[1] + max_new_tokens and not done.all():
@@ -145,19 +128,7 @@ def forgets_who_has_ended(next_tokens, prompts, eos, pad, max_new_tokens):
     return ids[:, prompts.shape[1] :], ["eos" if ended else "length" for ended in done]
 
 
-@mistake("not the reasons")
-def reads_the_last_column(next_tokens, prompts, eos, pad, max_new_tokens):
-    ids, _ = solution(next_tokens, prompts, eos, pad, max_new_tokens)
-    return ids, ["eos" if last == eos else "length" for last in ids[:, -1]]
-
-
-@mistake("lost its `eos`")
-def pads_over_the_eos(next_tokens, prompts, eos, pad, max_new_tokens):
-    ids, reasons = solution(next_tokens, prompts, eos, pad, max_new_tokens)
-    return np.where(ids == eos, pad, ids), reasons
-
-
-@mistake("Only new ids end a row")
+@mistake("A prompt here holds `eos`, as a chat's earlier turns do. Only new ids end a row.")
 def finds_eos_in_the_prompt(next_tokens, prompts, eos, pad, max_new_tokens):
-    ids, reasons = solution(next_tokens, prompts, eos, pad, max_new_tokens)
-    return np.where((prompts == eos).any(axis=1, keepdims=True), pad, ids), reasons
+    ids, _ = solution(next_tokens, prompts, eos, pad, max_new_tokens)
+    return ids, ["eos" if eos in row else "length" for row in np.hstack([prompts, ids])]

@@ -12,7 +12,9 @@ as it goes.
 `json_end('{"a": {"b": 1}} Hope this helps!')` is 15, and `json_end('{"a": {"b": 1}')` is `None`.
 """
 
-from decodebook.learn.checking import call, mistake
+import json
+
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 15
@@ -57,57 +59,71 @@ def solution(text):
     return None
 
 
+CASES = [
+    ('{"a": 1}',),
+    ('{"a": 1',),
+    ('{"a": {"b": 1}} Done!',),
+    ('{"a": "}"}',),
+    ('{"a": "x}',),
+    (r'{"a": "\"}"}',),
+    (r'{"a": "\\"} ok',),
+]
+
+
+def draw(dice):
+    def string():
+        return dice.text("{}\"\\'a\n[]é", 0, 4)
+
+    def value(depth):
+        kind = dice.choice(["number", "string", "string", "list", "object"][: 5 if depth else 3])
+        if kind == "list":
+            return [value(depth - 1) for _ in range(dice.count(0, 2))]
+        if kind == "object":
+            return members(depth - 1)
+        return string() if kind == "string" else 1
+
+    def members(depth):
+        return {string(): value(depth) for _ in range(dice.count(0, 3))}
+
+    text = json.dumps(members(3), indent=dice.choice([None, None, 0]), ensure_ascii=False)
+    if dice.chance(0.4):
+        return (text[: dice.randrange(1, len(text))],)
+    return (text + dice.choice(["", "", " ok", "\n", "}", ' {"a": 1}', ' "', " {"]),)
+
+
 def check(json_end):
-    def expect(text, cause):
-        end, result = solution(text), call(json_end, text)
-        if isinstance(result.value, bool) or not hasattr(result.value or 0, "__index__"):
-            result.fail("Return a position, as a whole number, or None.", expected=repr(end))
-        if end and result.value == end - 1:
-            cause = "That is the brace's own position. Add 1, so that `text[:end]` is the object."
-        if result.value != end:
-            result.fail(cause, expected=repr(end))
-
-    # Each case adds one difficulty to those before it, so its failure points to one cause.
-    expect('{"a": 1}', "This object is complete, and ends where the text does.")
-    expect('{"a": 1', "This object is still open.")
-    expect('{"a": 1} Done!', "Text may follow the object, as a token can run past the brace.")
-    expect('{"a": {"b": 1}, "c": 2}', "The first `}` closes an inner object. Count the depth.")
-    expect('{"a": {"b": 1}', "Only the inner object is closed. Count the depth.")
-    expect('{"a": 1} or {"a": 2}', "The first object is the answer. Return as soon as it closes.")
-    expect('{"a": "}"}', "A brace inside a string is only text.")
-    expect('{"a": "{"} ok', "A brace inside a string is only text.")
-    expect(r'{"a": "\"}"}', "An escaped quote does not end its string.")
-    expect(r'{"a": "\\"} ok', "This backslash is itself escaped, so the quote after it is real.")
-    whole = r"""{"it's": [{}, {"b": "\n}\\\"{"}], "": {"c": "\\\\"}} "}"""
-    for length in range(1, len(whole) + 1):
-        expect(whole[:length], "Follow the depth, the strings and the escapes through this text.")
+    deep = (Code("""'{"a": ' * 50 + '1' + '}' * 50"""),)
+    compare(json_end, solution, CASES, draw=draw, draws=600, whole=True, extremes=[deep])
 
 
-@mistake("closes an inner object")
+@mistake("You stopped at the first `}`, which need not close the first `{`. Count the depth.")
 def takes_the_first_brace(text):
     return text.find("}") + 1 or None
 
 
-@mistake("the brace's own position")
+@mistake("That is the brace's own position. Add 1, so that `text[:end]` is the object.")
 def is_one_short(text):
     return solution(text) and solution(text) - 1
 
 
-@mistake("Return as soon as it closes")
+@mistake(
+    "You counted the braces of the whole text. Walk along it, and return as soon as the first "
+    "object closes."
+)
 def takes_the_last_brace(text):
     return text.rfind("}") + 1 if text.count("{") == text.count("}") else None
 
 
-@mistake("is only text")
+@mistake("You counted a brace inside a string. There it is only text.")
 def counts_braces_in_strings(text):
     return solution(text.replace('"', " "))
 
 
-@mistake("An escaped quote")
+@mistake("An escaped quote does not end its string.")
 def ignores_escapes(text):
     return solution(text.replace("\\", " "))
 
 
-@mistake("is itself escaped")
+@mistake("This backslash is itself escaped, so the quote after it is real.")
 def looks_back_one_character(text):
     return solution(text.replace('\\"', "  "))

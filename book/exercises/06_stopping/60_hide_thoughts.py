@@ -13,9 +13,9 @@ strings that join to the text without its thoughts or their markers.
 The tokens `"A<th"`, `"ink>hm</"`, `"think>B"` give `"A"` and then `"B"`.
 """
 
-import re
+from itertools import pairwise
 
-from decodebook.learn.checking import Wrong, mistake
+from decodebook.learn.checking import Wrong, compare, mistake
 
 DIFFICULTY = "challenge"
 MINUTES = 25
@@ -66,6 +66,26 @@ def solution(tokens):
         yield buffer
 
 
+CASES = [
+    (["To", " be"],),
+    (["A", "<think>", "hm", "</think>", "B"],),
+    (["A<th", "ink>hm</", "think>B"],),
+    (["a <", " b"],),
+    (["a <thi"],),
+    (["A<think>hm", " </th"],),
+]
+PIECES = ["<think>", "<think>", "</think>", "</think>", "<", "<th", "<think", "</", "ink>", ">"]
+PIECES += ["a", "b", " ", "\n"]
+
+
+def draw(dice):
+    text = "".join(dice.choices(PIECES, k=dice.count(1, 12)))
+    cuts = sorted(dice.choices(range(len(text) + 1), k=dice.count(0, 8)))
+    if dice.chance(0.1):
+        cuts = range(1, len(text))
+    return ([text[start:end] for start, end in pairwise([0, *cuts, len(text)])],)
+
+
 def watch(hide_thoughts, tokens):
     """What is on the screen after each token has been dealt with, and at the very end."""
     chunks, screens = [], []
@@ -85,43 +105,27 @@ def watch(hide_thoughts, tokens):
     return screens, "".join(chunks)
 
 
+def run(hide_thoughts, tokens):
+    (due, whole), (screens, text) = watch(solution, tokens), watch(hide_thoughts, tokens)
+    for n, (expected, got) in enumerate(zip(due, screens), 1):
+        if text == whole and got != expected:
+            when = "late" if len(got) < len(expected) else "early"
+            raise Wrong(
+                f"The text is right, but {when}. Once token {n} is dealt with, {expected!r} is "
+                f"sure to be shown, and you had yielded {got!r}."
+            )
+    return text
+
+
 def check(hide_thoughts):
-    def expect(tokens, cause):
-        def fail(cause, when, expected, got):
-            rows = [f"Tokens:   {tokens}", f"Expected: {expected!r} {when}", f"Got:      {got!r}"]
-            raise Wrong("\n".join([cause, "", *rows]))
-
-        (due, whole), (screens, text) = watch(solution, tokens), watch(hide_thoughts, tokens)
-        if text != whole:
-            fail(cause, "in all", whole, text)
-        for n, (expected, got) in enumerate(zip(due, screens), 1):
-            if len(got) < len(expected):
-                late = "The text is right, but late. Hold back only what could begin `<think>`."
-                fail(late, f"after token {n}", expected, got)
-            if len(got) > len(expected):
-                early = "You showed text too soon: it could still have become `<think>`."
-                fail(early, f"after token {n}", expected, got)
-
-    # Each case adds one difficulty to those before it, so its failure points to one cause.
-    expect(["To", " be"], "There is no thought here, so all the text is shown.")
-    expect(["A", "<think>", "hm", "</think>", "B"], "Leave out the thought and both markers.")
-    expect(["A<think>h", "m</think>B"], "A marker can share its token with text on either side.")
-    expect(["A<th", "ink>hm", "</think>B"], "The opening marker is split, and part of it leaked.")
-    expect(["A<think>", "hm</", "think>B"], "The closing marker is split. Keep its first part.")
-    expect(["a <", " b"], "That `<` began no marker after all, so it must be released.")
-    expect(["a<", "<t", "hink>b</think>c"], "The first `<` is text, and the second a marker's.")
-    expect(["a <thi"], "The stream ended while you held text back. Flush it.")
-    expect(["A<think>hm", " </th"], "A thought that never closes stays hidden.")
-    expect(["A<think>x</think>B<think>y</think>C"], "One token can hold several thoughts.")
-    expect(["A</think>B"], "Outside a thought, `</think>` is ordinary text.")
-    expect(["<think>a<think>b</think>C"], "Thoughts do not nest: the first `</think>` closes.")
-    text = "<think></think>a<<think>b<</think><thin<think>c</thin</think>d</<t"
-    for size in range(1, 12):
-        tokens = re.findall(f".{{1,{size}}}", text)
-        expect(tokens, "The text must come out the same however it is cut into tokens.")
+    line = "''.join({name}(iter({0})))"
+    compare(hide_thoughts, solution, CASES, draw=draw, draws=600, run=run, line=line)
 
 
-@mistake("share its token")
+@mistake(
+    "You noticed a marker only when it was a whole token. It can be split, or share a token with "
+    "text."
+)
 def compares_whole_tokens(tokens):
     thinking = False
     for token in tokens:
@@ -131,7 +135,7 @@ def compares_whole_tokens(tokens):
             yield token
 
 
-@mistake("part of it leaked")
+@mistake("Part of a split marker leaked. Hold back what could still become `<think>`.")
 def holds_nothing_back(tokens):
     text, sent = "", 0
     for token in tokens:
@@ -146,7 +150,7 @@ def waits_for_the_end(tokens):
     yield from solution(["".join(tokens)])
 
 
-@mistake("Flush it")
+@mistake("The stream ended while you held text back. Flush it.")
 def never_flushes(tokens):
     ended = []
 

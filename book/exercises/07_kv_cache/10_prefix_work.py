@@ -9,7 +9,7 @@ For `["to be", "to go", "to"]` the answer is `[5, 2, 0]`.
 
 from itertools import pairwise
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 8
@@ -47,26 +47,23 @@ def solution(prompts):
     return work
 
 
+CASES = [(["abc"],), (["ab", "abcd"],), (["abcd", "axcd"],), (["abc", "xy", "abd"],), ([],)]
+
+
+def draw(dice):
+    prompts = []
+    for _ in range(dice.count(1, 7)):
+        earlier = dice.choice(["", *prompts])
+        prompts.append(earlier[: dice.randint(0, 9)] + dice.text("abA /", 0, 5))
+    return (prompts,)
+
+
 def check(prefix_work):
-    def expect(prompts, cause):
-        call(prefix_work, prompts).expect(solution(prompts), cause)
-
-    expect(["abc"], "The cache starts empty, so the first prompt is computed in full.")
-    expect(["ab", "abcd"], "The second prompt only adds to the first: count what it adds.")
-    expect(["abc", "abd"], "Part of an earlier prompt can be reused, as far as the two agree.")
-    expect(["abc", "abc", "ab"], "A prompt that the cache holds all of costs nothing.")
-    expect(
-        ["abcd", "axcd"],
-        "After the first difference nothing can be reused, even where the tokens agree again: "
-        "they have attended to another past.",
-    )
-    expect(["abc", "bc"], "The same tokens at other positions have other keys and values.")
-    expect(["abc", "xy", "abd"], "The cache holds every earlier prompt, not only the latest.")
-    expect(["ab", "abcd", "ax", "abcde"], "Reuse the longest match among the earlier prompts.")
-    expect([], "No prompts make an empty list.")
+    many = (Code("['a' * 300] + list(map(str, range(200))) + ['a' * 301]"),)
+    compare(prefix_work, solution, CASES, draw=draw, whole=True, extremes=[many])
 
 
-@mistake("as far as the two agree")
+@mistake("You reuse only whole prompts. Part of one can be reused, as far as the two agree.")
 def reuses_only_whole_prompts(prompts):
     return [
         len(prompt) - max((len(old) for old in prompts[:i] if prompt.startswith(old)), default=0)
@@ -74,7 +71,10 @@ def reuses_only_whole_prompts(prompts):
     ]
 
 
-@mistake("attended to another past")
+@mistake(
+    "After the first difference nothing can be reused, even where the tokens agree again: they "
+    "have attended to another past."
+)
 def matches_position_by_position(prompts):
     cached, work = set(), []
     for prompt in prompts:
@@ -83,6 +83,6 @@ def matches_position_by_position(prompts):
     return work
 
 
-@mistake("not only the latest")
+@mistake("The cache holds every earlier prompt, not only the latest.")
 def remembers_one_prompt(prompts):
     return [solution(pair)[1] for pair in pairwise(["", *prompts])]

@@ -5,13 +5,14 @@ belong to T new tokens; `q` and `k` have not been rotated yet. `past_k` and `pas
 belong to the P tokens before them, where P may be 0. The keys in `past_k` are already rotated.
 
 Return `(out, keys, values)`: the attention output for the new tokens, [T, d], and the cache for the
-next call, [P + T, d] each. Divide the scores by √d. However a text is cut into calls, the outputs
-must be the same. `rotate` is given. Try it without looking back at the chapter's code.
+next call, [P + T, d] each. Divide the scores by √d; they may be large. However a text is cut into
+calls, the outputs must be the same. `rotate` is given. Try it without looking back at the chapter's
+code.
 """
 
 import numpy as np
 
-from decodebook.learn.checking import call, close, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 15
@@ -63,6 +64,21 @@ def solution(q, k, v, past_k, past_v):
     return weights / weights.sum(axis=1, keepdims=True) @ values, keys, values
 
 
+ONE, OTHER, NONE = np.array([[1.0, 2.0]]), np.array([[-1.0, 0.5]]), np.zeros((0, 2))
+CASES = [(ONE, ONE, OTHER, NONE, NONE), (ONE, ONE, OTHER, OTHER, ONE)]
+
+
+def draw(dice):
+    P, T, d = dice.count(0, 5), dice.count(1, 4), 2 * dice.count(1, 3)
+    q, *others = (dice.numbers(n, d) for n in (T, T, T, P, P))
+    return (q * dice.choice([1, 1, 1, 1, 1, 1, 1000])).round(2), *others
+
+
+def check(cached_attention):
+    long = (ONE, ONE, OTHER, Code("np.ones((600, 2))"), Code("np.ones((600, 2))"))
+    compare(cached_attention, solution, CASES, draw=draw, draws=200, extremes=[long])
+
+
 def flawed(q, k, v, past_k, past_v, flaw):
     """The solution with one thing changed."""
     P, (T, d) = len(past_k), q.shape
@@ -73,72 +89,61 @@ def flawed(q, k, v, past_k, past_v, flaw):
     values = np.vstack([past_v, v])
     scores = rotate(q, q_at) @ keys.T / (1 if flaw == "unscaled" else np.sqrt(d))
     last_seen = {"mask offset": new, "no mask": new + P + T}.get(flaw, right)
-    weights = np.exp(scores) * (np.arange(P + T) <= last_seen[:, None])
+    scores[np.arange(P + T) > last_seen[:, None]] = -np.inf
+    weights = np.exp(scores if flaw == "overflow" else scores - scores.max(axis=1, keepdims=True))
     stored = np.vstack([past_k, k]) if flaw == "stored unturned" else keys
     return weights / weights.sum(axis=1, keepdims=True) @ values, stored, values
 
 
-CAUSES = {
-    "offset": "You forgot the position offset: the new tokens were rotated as if the text began "
-    "with them. They stand at P, P + 1, and so on.",
-    "query offset": "The keys are right, but the queries were rotated from position 0. A query "
-    "stands where its key does.",
-    "query unturned": "The keys are right, but the queries need rotating too.",
-    "twice": "You rotated the cached keys a second time. Rotate only the new ones.",
-    "stored unturned": "The output is right, but the next call expects rotated keys in the cache.",
-    "mask offset": "Your mask starts in the top left corner, so it hides keys that are in the "
-    "past. New token i may see keys 0 to P + i.",
-    "no mask": "A new token saw the new tokens after it. With T above 1, you still need a mask.",
-    "unscaled": "Divide the scores by the square root of d.",
-}
-
-
-def check(cached_attention):
-    rng = np.random.default_rng(0)
-    for P, T, d in [(0, 1, 2), (1, 1, 2), (2, 1, 2), (0, 2, 2), (2, 2, 2), (5, 3, 4)]:
-        inputs = [rng.choice([-1.0, 0.5, 1.0, 2.0], (n, d)) for n in (T, T, T, P, P)]
-        expected = solution(*inputs)
-        known = [(flawed(*inputs, flaw), cause) for flaw, cause in CAUSES.items()]
-        result = call(cached_attention, *inputs)
-        result.expect_like(expected)
-        result.expect(expected, diagnose(result.value, expected, P, T), known=known, tolerance=1e-5)
-
-
-def diagnose(got, expected, P, T):
-    if not close(got[2], expected[2], 1e-5):
-        cause = "`values` should be the old values and then the new, and none of them rotated."
-    elif not close(got[1], expected[1], 1e-5):
-        cause = "`keys` should be the old keys as they were, then the new ones rotated from P on."
-    else:
-        cause = "The cache is right. Each output should mix the values up to and including its own."
-    return f"With P = {P} and T = {T}: {cause}"
-
-
-@mistake("forgot the position offset")
+@mistake(
+    "You forgot the position offset: the new tokens were rotated as if the text began with them. "
+    "They stand at P, P + 1, and so on."
+)
 def forgets_the_position_offset(q, k, v, past_k, past_v):
     return flawed(q, k, v, past_k, past_v, "offset")
 
 
-@mistake("queries were rotated from position 0")
+@mistake(
+    "The keys are right, but the queries were rotated from position 0. A query stands where its "
+    "key does."
+)
 def offsets_only_the_keys(q, k, v, past_k, past_v):
     return flawed(q, k, v, past_k, past_v, "query offset")
 
 
-@mistake("a second time")
+@mistake("You rotated the cached keys a second time. Rotate only the new ones.")
 def rotates_the_cache_again(q, k, v, past_k, past_v):
     return flawed(q, k, v, past_k, past_v, "twice")
 
 
-@mistake("expects rotated keys")
+@mistake("The output is right, but the next call expects rotated keys in the cache.")
 def stores_keys_unrotated(q, k, v, past_k, past_v):
     return flawed(q, k, v, past_k, past_v, "stored unturned")
 
 
-@mistake("top left corner")
+@mistake(
+    "Your mask starts in the top left corner, so it hides keys that are in the past. New token i "
+    "may see keys 0 to P + i."
+)
 def masks_without_the_offset(q, k, v, past_k, past_v):
     return flawed(q, k, v, past_k, past_v, "mask offset")
 
 
-@mistake("still need a mask")
+@mistake("A new token saw the new tokens after it. With T above 1, you still need a mask.")
 def drops_the_mask(q, k, v, past_k, past_v):
     return flawed(q, k, v, past_k, past_v, "no mask")
+
+
+@mistake("The keys are right, but the queries need rotating too.")
+def leaves_the_queries(q, k, v, past_k, past_v):
+    return flawed(q, k, v, past_k, past_v, "query unturned")
+
+
+@mistake("The scores are not scaled. Divide them by the square root of d.")
+def forgets_to_scale(q, k, v, past_k, past_v):
+    return flawed(q, k, v, past_k, past_v, "unscaled")
+
+
+@mistake("Large scores overflow. Mask, then subtract each row's maximum before exp.")
+def overflows(q, k, v, past_k, past_v):
+    return flawed(q, k, v, past_k, past_v, "overflow")

@@ -12,7 +12,7 @@ In the check, an entry stands for a position's keys and values by spelling out a
 on. So the right entries for `"abc"` are `["a", "ab", "abc"]`.
 """
 
-from decodebook.learn.checking import Wrong, call, mistake
+from decodebook.learn.checking import Code, Wrong, close, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 10
@@ -57,38 +57,56 @@ def solution(text, size, pages, compute):
     return entries
 
 
+CASES = [(["abcd"], 2), (["abcd", "abxy"], 2), (["abxy", "cdxy"], 2), (["abc", "abc", "abcd"], 2)]
+COMPUTE = Code("lambda past, new: [''.join(past[-1:]) + new[:i + 1] for i in range(len(new))]")
+LINE = "toy = dict(); [{name}(text, {1}, toy, " + COMPUTE.source + ") for text in {0}]"
+
+
+def draw(dice):
+    texts = [dice.text("ab", 0, 9)]
+    for _ in range(dice.count(1, 4)):  # an earlier text, with a change in one place, cut or grown
+        text = list(dice.choice(texts))
+        if text and dice.chance(0.6):
+            text[dice.randrange(len(text))] = dice.choice("abc")
+        texts.append("".join(text)[: dice.randint(0, 12)] + dice.text("ab", 0, 3))
+    return texts, dice.count(1, 4)
+
+
+def read_all(paged_read, texts, size):
+    """Each text's entries, how many positions were computed for it, and each `past`."""
+    pages, results, work, pasts, model = {}, [], [], [], COMPUTE.run()
+
+    def compute(past, new):
+        pasts.append(list(past))
+        work[-1] += len(new)
+        return model(past, new)
+
+    for text in texts:
+        work.append(0)
+        results.append(paged_read(text, size, pages, compute))
+    return results, work, pasts
+
+
+def run(paged_read, texts, size):
+    right, needed, _ = read_all(solution, texts, size)
+    results, work, pasts = read_all(paged_read, texts, size)
+    if close(results, right):
+        for text, ours, theirs in zip(texts, needed, work):
+            if theirs > ours:
+                raise Wrong(
+                    f"The entries are right, but you computed {theirs} positions of {text!r}, "
+                    f"where {ours} would do."
+                )
+        for past in pasts:
+            if past and len(past) != len(past[-1]):
+                raise Wrong(f"`compute` needs all the entries so far, and got only {past}.")
+        if any(texts) and not any(work):
+            raise Wrong("The entries must come from `compute`.")
+    return results
+
+
 def check(paged_read):
-    def expect(first, second, size, shared, cause):
-        pages, computed = {}, []
-
-        def compute(past, new):
-            computed.extend(new)
-            return [(past[-1] if past else "") + new[: i + 1] for i in range(len(new))]
-
-        alone = "Even with an empty cache, the entries are wrong. Give `compute` all of the past."
-        for text, why in [(first, alone), (second, f"After reading {first!r}: {cause}")]:
-            computed.clear()
-            result = call(paged_read, text, size, pages, compute, may_mutate=True)
-            result.expect([text[: i + 1] for i in range(len(text))], why)
-        if len(computed) > len(second) - shared:
-            advice = (
-                "Store each page, and look for it before you compute it."
-                if first == second
-                else "A page's name should not depend on the text that follows it."
-            )
-            raise Wrong(
-                f"After reading {first!r} in pages of {size}, you computed {len(computed)} "
-                f"positions of {second!r}, where {len(second) - shared} would do. {advice}"
-            )
-
-    own = "every page should hold the entries of this text."
-    expect("abcd", "abcd", 2, 4, own)
-    expect("abcd", "abxy", 2, 2, own)
-    expect("abcd", "cdab", 2, 0, "a page was reused because its own tokens match, in any place.")
-    expect("abxy", "cdxy", 2, 0, "a page has the same tokens and position, but another past.")
-    expect("abmnxy", "cdmnxy", 2, 0, "looking one page back is not enough. All the past matters.")
-    expect("abcde", "abcdef", 2, 4, "the last page was not full, and now it holds more.")
-    expect("aaaaaaa", "aaaaaabb", 3, 6, own)
+    compare(paged_read, solution, CASES, draw=draw, run=run, line=LINE)
 
 
 def read_with(name_of, text, size, pages, compute):
@@ -101,28 +119,23 @@ def read_with(name_of, text, size, pages, compute):
     return entries
 
 
-@mistake("its own tokens match")
+@mistake("A page was reused because its own tokens match, though it followed another text.")
 def names_a_page_by_its_tokens(text, size, pages, compute):
     return read_with(lambda start, end: text[start:end], text, size, pages, compute)
 
 
-@mistake("but another past")
+@mistake("A page was reused that has the same tokens and position, but another past.")
 def adds_the_position(text, size, pages, compute):
     return read_with(lambda start, end: (start, text[start:end]), text, size, pages, compute)
 
 
-@mistake("one page back")
+@mistake("Looking one page back is not enough. All the past matters.")
 def adds_the_page_before(text, size, pages, compute):
     return read_with(
         lambda start, end: text[max(0, start - size) : end], text, size, pages, compute
     )
 
 
-@mistake("the text that follows it")
+@mistake("The entries are right, but you computed")
 def names_a_page_by_the_whole_text(text, size, pages, compute):
     return read_with(lambda start, end: (start, text), text, size, pages, compute)
-
-
-@mistake("Store each page")
-def gives_up_caching(text, size, pages, compute):
-    return compute([], text)

@@ -13,7 +13,7 @@ were before rotation are gone. `sinks + drop` is at most P, either may be 0, and
 
 import numpy as np
 
-from decodebook.learn.checking import call, close, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 15
@@ -59,6 +59,20 @@ def solution(keys, values, sinks, drop):
     return rotate(keys[old], new - old), values[old]
 
 
+KEYS, VALUES = np.array([[1.0, 0.0]] * 4), np.arange(8.0).reshape(4, 2)
+CASES = [(KEYS[:2], VALUES[:2], 0, 1), (KEYS, VALUES, 1, 2), (KEYS[:2], VALUES[:2], 1, 0)]
+
+
+def draw(dice):
+    sinks, drop, rest = (dice.count(0, 3) for _ in range(3))
+    P, d = max(1, sinks + drop + rest), 2 * dice.count(1, 3)
+    return dice.numbers(P, d), dice.numbers(P, d), sinks, drop
+
+
+def check(shift_cache):
+    compare(shift_cache, solution, CASES, draw=draw, draws=200)
+
+
 def flawed(keys, values, sinks, drop, flaw):
     """The solution with one thing changed."""
     old = np.delete(np.arange(len(keys)), slice(sinks, sinks + drop))
@@ -73,57 +87,26 @@ def flawed(keys, values, sinks, drop, flaw):
     return rotate(keys[old], turns.get(flaw, new - old)), kept
 
 
-CAUSES = {
-    "gap": "The right tokens remain, but their keys are still rotated to their old positions.",
-    "forwards": "You turned the keys the wrong way. They move to earlier positions.",
-    "as if unrotated": "These keys are rotated already. Turn each by the change in its position.",
-    "sinks": "The sinks have not moved, so their keys should not turn.",
-    "values": "Values carry no rotation: leave the ones that remain as they are.",
-}
-
-
-def check(shift_cache):
-    rng = np.random.default_rng(0)
-    cases = [(3, 0, 1, 2), (4, 1, 1, 2), (5, 1, 2, 2), (3, 1, 0, 2), (3, 1, 2, 2), (9, 2, 3, 4)]
-    for P, sinks, drop, d in cases:
-        unrotated, values = (
-            rng.integers(1, 4, (P, d)) * 1.0,
-            np.arange(1.0, P * d + 1).reshape(P, d),
-        )
-        inputs = rotate(unrotated, np.arange(P)), values, sinks, drop
-        stay = [*range(sinks), *range(sinks + drop, P)]
-        expected = rotate(unrotated[stay], np.arange(len(stay))), values[stay]
-        result = call(shift_cache, *inputs)
-        result.expect_like(expected)
-        cause = (
-            f"The keys after the gap should each turn back by {drop}, and no others."
-            if close(result.value[1], expected[1], 1e-5)
-            else f"The tokens to keep are those at {stay}."
-        )
-        known = [(flawed(*inputs, flaw), why) for flaw, why in CAUSES.items()]
-        result.expect(expected, cause, known=known, tolerance=1e-5)
-
-
-@mistake("their old positions")
+@mistake("The right tokens remain, but their keys are still rotated to their old positions.")
 def leaves_the_gap(keys, values, sinks, drop):
     return flawed(keys, values, sinks, drop, "gap")
 
 
-@mistake("the wrong way")
+@mistake("You turned the keys the wrong way. They move to earlier positions.")
 def turns_forwards(keys, values, sinks, drop):
     return flawed(keys, values, sinks, drop, "forwards")
 
 
-@mistake("rotated already")
+@mistake("These keys are rotated already. Turn each by the change in its position.")
 def rotates_to_the_new_positions(keys, values, sinks, drop):
     return flawed(keys, values, sinks, drop, "as if unrotated")
 
 
-@mistake("sinks have not moved")
+@mistake("The sinks have not moved, so their keys should not turn.")
 def turns_the_sinks_too(keys, values, sinks, drop):
     return flawed(keys, values, sinks, drop, "sinks")
 
 
-@mistake("carry no rotation")
+@mistake("Values carry no rotation: leave the ones that remain as they are.")
 def turns_the_values_too(keys, values, sinks, drop):
     return flawed(keys, values, sinks, drop, "values")

@@ -43,24 +43,36 @@ def solution(input_ids, scores, window, penalty):
     return lowered
 
 
+CASES = [
+    (np.array(ids), np.ones((len(ids), 4)), window, 0.5)
+    for ids, window in [([[0, 1, 2]], 2), ([[0, 1, 1]], 2), ([[0, 1], [3, 0]], 1), ([[0, 1]], 0)]
+]
+
+
+def draw(dice):
+    B, T, V = dice.count(1, 3), dice.count(1, 6), dice.count(1, 6)
+    ids = np.reshape(dice.choices(range(V), k=B * T), (B, T))
+    penalty = dice.choice([0.5, 1.5, 2, 10.0, 0, -1.0])
+    return ids, dice.logits(B, V, masked=True), dice.randint(0, T + 3), penalty
+
+
 def check(recent_penalty):
-    rows = [
-        ([[0, 1, 2]], 2),
-        ([[0, 1, 1]], 2),
-        ([[0, 1, 2], [3, 3, 0]], 1),
-        ([[0, 1]], 3),
-        ([[0, 1]], 0),
-    ]
-    cases = [(np.array(ids), np.ones((len(ids), 4)), window, 0.5) for ids, window in rows]
-    compare(recent_penalty, solution, cases, "Lower just the ids in each row's own window.")
+    compare(recent_penalty, solution, CASES, draw=draw, new=True)
 
 
 @mistake("A token that stands twice in the window should still be lowered only once.")
 def counts_each_use(input_ids, scores, window, penalty):
-    recent = input_ids[:, max(0, input_ids.shape[1] - window) :]
-    return scores - penalty * np.array([np.bincount(ids, minlength=4) for ids in recent])
+    V, recent = scores.shape[1], input_ids[:, max(0, input_ids.shape[1] - window) :]
+    return scores - penalty * np.array([np.bincount(ids, minlength=V) for ids in recent])
 
 
 @mistake("A window of 0 penalised everything: `ids[-0:]` is the whole row.")
 def slices_from_minus_zero(input_ids, scores, window, penalty):
     return solution(input_ids[:, -window:], scores, 99, penalty)
+
+
+@mistake(
+    "The window is longer than the row here, so its start went negative, and counted from the end."
+)
+def slices_from_before_the_start(input_ids, scores, window, penalty):
+    return solution(input_ids[:, input_ids.shape[1] - window :], scores, 99, penalty)

@@ -43,18 +43,19 @@ def solution(ids, n):
     return sorted({run[-1] for run in runs if run[:-1] == begun})
 
 
+CASES = [([1, 2, 3, 1, 2], 3), ([1, 2, 3, 4, 2], 3), ([7, 7], 2), ([3, 1, 3], 1), ([], 2)]
+
+
+def draw(dice):
+    ids, n = dice.items([0, 1, 2, 3, 8, 11, 12, 16, 100], 0, 14), dice.randint(1, 4)
+    if dice.chance(0.5):  # several tokens after the same beginning
+        begun = dice.choices([0, 1, 11], k=n - 1)
+        ids = [i for last in ids[:4] for i in [*begun, last]] + begun
+    return ids, n
+
+
 def check(blocked_tokens):
-    cases = [
-        ([1, 2, 3, 1, 2], 3),
-        ([1, 2, 3, 4, 2], 3),
-        ([1, 5, 1, 4, 1, 5, 1], 2),
-        ([7, 7], 2),
-        ([3, 1, 3], 1),
-        ([1], 3),
-        ([], 2),
-    ]
-    cause = "Return each token that has followed the row's last n - 1 ids, once, in order of id."
-    compare(blocked_tokens, solution, cases, cause)
+    compare(blocked_tokens, solution, CASES, draw=draw, draws=500, whole=True)
 
 
 @mistake("You matched only the last id. All of the last n - 1 must match.")
@@ -68,8 +69,12 @@ def stops_one_short(ids, n):
     return sorted({run[-1] for run in runs if run[:-1] == ids[len(ids) - n + 1 :]})
 
 
-@mistake(
-    "With n = 1 nothing has to match, so every id in the row is blocked. `ids[-0:]` is not empty."
-)
+@mistake("With n = 1 nothing has to match, so every id in the row is blocked.")
 def slices_from_minus_zero(ids, n):
     return [] if n == 1 else solution(ids, n)
+
+
+@mistake("These are the right tokens, but they are not sorted.")
+def forgets_to_sort(ids, n):
+    runs = [ids[i : i + n] for i in range(len(ids) - n + 1)]
+    return list({run[-1] for run in runs if run[:-1] == ids[len(ids) - n + 1 :]})

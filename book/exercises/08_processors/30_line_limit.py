@@ -10,7 +10,8 @@ search it breaks lines in the wrong places. Mend it.
 
 import numpy as np
 
-from decodebook.learn.checking import call, mistake
+from decodebook.decoding import softmax
+from decodebook.learn.checking import close, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 12
@@ -56,35 +57,58 @@ def solution(newline, width):
     return processor
 
 
-def check(line_limit):
-    processor = line_limit(0, 2)
-    plain = "Mask all but the newline exactly when the line has 2 tokens or more."
-    steps = [
-        ([[0]], plain),
-        ([[0, 1]], plain),
-        ([[0, 1, 2]], plain),
-        (
-            [[0, 1]],
-            "This row was rewound. The answer must come from its ids, and not from earlier calls.",
-        ),
-        ([[0, 1, 1], [1, 1, 0], [1, 0, 2]], "Each row of a batch has a line of its own."),
-        ([[1]], plain),
-        ([[1, 2, 1]], plain),
-    ]
-    for ids, cause in steps:
-        ids, scores = np.array(ids), np.ones((len(ids), 3))
-        expected = solution(0, 2)(ids, scores)
-        call(processor, ids, scores, may_mutate=True).expect(expected, cause)
+def case(*batches):
+    """The calls that one processor gets, in turn."""
+    return 0, 2, [np.array(ids) for ids in batches], [np.ones((len(ids), 3)) for ids in batches]
 
 
-@mistake("was rewound")
-def still_counts(newline, width):
-    calls = []
-    return lambda ids, scores: solution(newline, width)(
-        calls.append(ids) or max(calls, key=np.size), scores
+CASES = [
+    case([[0]], [[0, 1]], [[0, 1, 2]]),
+    case([[0]], [[0, 1]], [[0, 1]], [[0, 1]]),
+    case([[0, 1, 1], [1, 1, 0]]),
+]
+
+
+def draw(dice):
+    V, all_ids, all_scores = dice.count(2, 4), [], []
+    for _ in range(dice.count(1, 3)):
+        B, T = dice.count(1, 3), dice.count(1, 7)
+        all_ids.append(np.reshape(dice.choices(range(V), k=B * T), (B, T)))
+        all_scores.append(dice.numbers(B, V))
+    return dice.randrange(V), dice.count(1, 5), all_ids, all_scores
+
+
+def run(line_limit, newline, width, all_ids, all_scores):
+    processor = line_limit(newline, width)
+    return [processor(ids, scores.copy()) for ids, scores in zip(all_ids, all_scores)]
+
+
+def agree(one, other, *args):
+    """A forced token may have any score: what counts is the masks and the probabilities."""
+    return all(
+        close(np.isinf(a), np.isinf(b)) and close(softmax(a), softmax(b))
+        for a, b in zip(one, other)
     )
 
 
-@mistake("line of its own")
+def check(line_limit):
+    line = "list(map({name}({0}, {1}), {2}, {3}))"
+    compare(line_limit, solution, CASES, draw=draw, run=run, line=line, agree=agree)
+
+
+@mistake("The first row decided for the whole batch. Each row has a line of its own.")
 def reads_the_first_row(newline, width):
     return lambda ids, scores: solution(newline, width)(ids[:1], scores)
+
+
+@mistake(
+    "The processor counts its calls, so a row that is rewound or asked about again gets another "
+    "answer. It must go by the ids alone."
+)
+def still_counts(newline, width):
+    return stub(newline, width)
+
+
+@mistake("The line breaks one token late. It is full at `width` tokens.")
+def allows_one_more(newline, width):
+    return solution(newline, width + 1)

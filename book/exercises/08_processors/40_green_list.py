@@ -14,7 +14,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "challenge"
 MINUTES = 20
@@ -48,24 +48,23 @@ def solution(ids, is_green, gamma):
     return (g - gamma * n) / np.sqrt(n * gamma * (1 - gamma)) if n else 0.0
 
 
-def rises(previous, token):
-    return token > previous
+RISES = Code("lambda previous, token: token > previous")
+CASES = [
+    ([1, 2, 3, 4, 5], RISES, 0.5),
+    ([5, 1, 2, 0], RISES, 0.25),
+    ([1, 2, 1, 2, 1, 2], RISES, 0.5),
+    ([3], RISES, 0.5),
+    ([], RISES, 0.5),
+]
+
+
+def draw(dice):
+    is_green = dice.choice([RISES, Code("lambda previous, token: (previous + 2 * token) % 3 == 0")])
+    return dice.items([0, 1, 2, 11, 12, 21], 0, 14), is_green, dice.choice([0.1, 0.25, 0.5, 0.75])
 
 
 def check(green_list):
-    cases = [
-        ([1, 2, 3, 4, 5], rises, 0.5),
-        ([5, 1, 2, 0], rises, 0.25),
-        ([1, 2, 1, 2, 1, 2], rises, 0.5),
-        ([3], rises, 0.5),
-        ([], rises, 0.5),
-    ]
-    compare(
-        green_list,
-        solution,
-        cases,
-        "Count the different pairs and the green ones, then use the formula.",
-    )
+    compare(green_list, solution, CASES, draw=draw)
 
 
 @mistake("A pair that comes again is no new evidence: count each pair once.")

@@ -5,7 +5,7 @@ sample gave none, and returns the commonest real answer. Of answers that tie, re
 came first. If nobody answered, return `None`. An answer may be any string or number, 0 included.
 """
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 6
@@ -37,26 +37,33 @@ def solution(answers):
     return max(votes, key=votes.count, default=None)
 
 
+CASES = [(["7", "9", "9"],), ([None, None, "4"],), ([0, 5, 0],), ([5, 3, 3, 5],), ([None],), ([],)]
+
+
+def draw(dice):
+    options = dice.choice([[0, 1, 2, 9, -1], ["", "a", "A", "a ", "None"], [0, "0", 1, "1", 1.5]])
+    return (dice.items([None, *options], 0, 10),)
+
+
 def check(majority):
-    def expect(answers, cause):
-        result = call(majority, answers)
-        if result.value != solution(answers):
-            result.fail(cause, expected=repr(solution(answers)))
-
-    expect(["7", "9", "9"], "Return the answer with the most votes.")
-    expect([None, None, "4"], "A sample with no answer does not vote.")
-    expect([0, 5, 0], "0 is a real answer. Test for None with `is`.")
-    for answers in ([5, 3, 3, 5], [3, 5, 5, 3], [3, 5, 3, 5]):
-        expect(answers, "On a tie, the answer that came first wins.")
-    expect([None], "With no votes at all, return None.")
-    expect([], "With no votes at all, return None.")
+    compare(majority, solution, CASES, draw=draw, draws=500)
 
 
-@mistake("does not vote")
+@mistake("A sample with no answer does not vote.")
 def counts_none(answers):
     return max(answers, key=answers.count, default=None)
 
 
-@mistake("0 is a real answer")
+@mistake("0 and the empty string are real answers. Test for None with `is`.")
 def drops_zero(answers):
     return solution([answer for answer in answers if answer])
+
+
+@mistake("On a tie you took the answer that first reached its count. The one that came first wins.")
+def keeps_a_running_leader(answers):
+    votes = [answer for answer in answers if answer is not None]
+    return (
+        votes[max(range(len(votes)), key=lambda i: votes[: i + 1].count(votes[i]))]
+        if votes
+        else None
+    )

@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 20
@@ -47,19 +47,17 @@ def solution(rewards, n):
     return sum(math.comb(i, n - 1) / groups * r for i, r in enumerate(sorted(rewards)))
 
 
+CASES = [([1, 2, 4], 2), ([4, 1, 2], 2), ([3, 3, 1, 0], 2), ([4, 1, 2], 1), ([4, 1, 2], 3)]
+EXTREMES = [(Code("[i * 37 % 101 / 10 for i in range(200)]"), n) for n in (20, 100)]
+
+
+def draw(dice):
+    rewards = dice.numbers(dice.count(1, 10)).tolist()
+    return rewards, dice.randint(1, len(rewards))
+
+
 def check(expected_best):
-    large = np.random.default_rng(0).normal(size=200).round(2).tolist()
-    cases = [
-        ([1, 2, 4], 2),
-        ([4, 1, 2], 2),
-        ([3, 3, 1, 0], 2),
-        ([4, 1, 2], 1),
-        ([4, 1, 2], 3),
-        (large, 20),
-    ]
-    compare(
-        expected_best, solution, cases, "Weigh each reward by the share of groups that it tops."
-    )
+    compare(expected_best, solution, CASES, draw=draw, extremes=EXTREMES)
 
 
 @mistake("You drew with replacement, so a group could hold one sample twice. Count combinations.")

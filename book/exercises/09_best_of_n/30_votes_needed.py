@@ -46,38 +46,41 @@ def solution(answers):
     return len(answers)
 
 
+CASES = [(list("aaabb"),), (list("aabb"),), (list("abcaaade"),), ([None, None, "a", "b"],), ([],)]
+
+
+def draw(dice):
+    options = dice.sample([None, "a", "b", "c", 0, "", 1, "1"], dice.randint(1, 5))
+    return (dice.choices(options, [4, 2, 1, 1, 1][: len(options)], k=dice.count(1, 14)),)
+
+
 def check(votes_needed):
-    lists = [
-        list("aaabb"),
-        list("aabb"),
-        list("abcaaade"),
-        [None, None, None, "a", "b"],
-        ["a", None, "a", "b"],
-        ["a"],
-        [],
-    ]
-    compare(
-        votes_needed,
-        solution,
-        [(a,) for a in lists],
-        "Stop once the lead is more than the samples left.",
-    )
+    compare(votes_needed, solution, CASES, draw=draw, draws=500, whole=True)
+
+
+def counts(answers):
+    votes = Counter(answer for answer in answers if answer is not None)
+    return [*sorted(votes.values(), reverse=True), 0, 0]
+
+
+def first_to_settle(answers, is_settled):
+    lengths = range(1, len(answers) + 1)
+    settled = (n for n in lengths if is_settled(*counts(answers[:n])[:2], len(answers) - n))
+    return next(settled, len(answers))
 
 
 @mistake("You stopped while a tie was still possible. The leader must be strictly out of reach.")
 def allows_a_tie(answers):
-    for seen in range(1, len(answers) + 1):
-        counts = [*sorted(Counter(filter(None, answers[:seen])).values(), reverse=True), 0, 0]
-        if counts[0] >= counts[1] + len(answers) - seen:
-            return seen
-    return len(answers)
+    return first_to_settle(answers, lambda first, second, left: first >= second + left)
 
 
 @mistake(
     "You waited for a majority of the budget. A lead that the runner-up cannot catch is enough."
 )
 def waits_for_a_majority(answers):
-    for seen in range(1, len(answers) + 1):
-        if max(Counter(filter(None, answers[:seen])).values(), default=0) > len(answers) / 2:
-            return seen
-    return len(answers)
+    return first_to_settle(answers, lambda first, second, left: first > len(answers) / 2)
+
+
+@mistake("0 and the empty string are votes like any other. Only None is not.")
+def drops_zero(answers):
+    return solution([answer or None for answer in answers])

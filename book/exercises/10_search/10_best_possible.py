@@ -38,15 +38,21 @@ def solution(total, length, limit, penalty):
     return max(total / (length + 1) ** penalty, total / limit**penalty)
 
 
+CASES = [(-6.0, 2, 12, 1), (-6.0, 2, 12, 0), (-6.0, 2, 4, 2), (-6.0, 2, 12, -1)]
+
+
+def draw(dice):
+    total, length = dice.choice([0.0, -0.5, -1.0, -6.0, -42.5, -900.0]), dice.count(1, 20)
+    return (
+        total,
+        length,
+        length + dice.count(1, 20),
+        dice.choice([-2, -1, -0.5, -0.1, 0, 0.6, 1, 2]),
+    )
+
+
 def check(best_possible):
-    cases = [
-        (-6.0, 2, 12, 1),
-        (-6.0, 2, 12, 0),
-        (-6.0, 2, 4, 2),
-        (-6.0, 2, 12, -1),
-        (-1.0, 4, 5, 0.5),
-    ]
-    compare(best_possible, solution, cases, "Keep the total, and pick the kindest final length.")
+    compare(best_possible, solution, CASES, draw=draw)
 
 
 @mistake("That is its rank now. It can improve by growing longer at no cost.")
@@ -57,3 +63,10 @@ def uses_the_present_length(total, length, limit, penalty):
 @mistake("With a negative penalty, the shortest ending is the best one.")
 def always_uses_the_limit(total, length, limit, penalty):
     return total / limit**penalty
+
+
+@mistake(
+    "The beam will get at least one more token, so its present length is no longer open to it."
+)
+def may_stop_now(total, length, limit, penalty):
+    return solution(total, length - 1, limit, penalty)

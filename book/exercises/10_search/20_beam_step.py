@@ -45,16 +45,26 @@ def solution(totals, logprobs, k):
     return [(*place, table[place]) for place in places if table[place] > -np.inf]
 
 
-def check(beam_step):
-    tables = [
+CASES = [
+    (np.array(totals, float), np.array(logprobs, float), k)
+    for totals, logprobs, k in [
         ([-1, -2], [[-1, -2, -9], [-9, -0.5, -3]], 2),
-        ([-1, -5], [[-1, -2, -3], [-0.1, -4, -4]], 2),
         ([0, 0], [[-2, -1], [-1, -2]], 3),
         ([0], [[-np.inf, 0, -np.inf]], 2),
-        ([0], [[-1, -2]], 5),
     ]
-    cases = [(np.array(totals, float), np.array(table, float), k) for totals, table, k in tables]
-    compare(beam_step, solution, cases, "Rank all the new totals together, with a stable sort.")
+]
+
+
+def draw(dice):
+    B, V = dice.count(1, 5), dice.count(1, 8)
+    options = dice.choice([[0, -1, -2], [0, -0.5, -1, -3.25, -np.inf], [-0.125, -1e10, -np.inf]])
+    totals = np.array(dice.choices([0, -0.5, -1, -2], k=B)) - dice.choice([0.0, 0.0, 0.0, 1000.0])
+    logprobs = np.reshape(dice.choices(options, k=B * V), (B, V)).astype(float)
+    return totals, logprobs, dice.randint(1, dice.choice([4, B * V + 2]))
+
+
+def check(beam_step):
+    compare(beam_step, solution, CASES, draw=draw, whole=True)
 
 
 @mistake("You ranked by this step alone. Add each beam's total so far.")
@@ -69,5 +79,5 @@ def runs_greedy_twice(totals, logprobs, k):
 
 @mistake("A masked token is in your list. Leave out totals of -inf.")
 def keeps_masked_tokens(totals, logprobs, k):
-    found = solution(totals, np.maximum(logprobs, -1e9), k)
+    found = solution(totals, np.maximum(logprobs, -1e12), k)
     return [(beam, token, totals[beam] + logprobs[beam, token]) for beam, token, _ in found]

@@ -8,8 +8,9 @@ The tree may be infinite, and the check allows you 200 calls.
 """
 
 import heapq
+import math
 
-from decodebook.learn.checking import Wrong, call, mistake
+from decodebook.learn.checking import Code, Spy, compare, mistake
 
 DIFFICULTY = "challenge"
 MINUTES = 25
@@ -50,39 +51,53 @@ def solution(next_probs):
 
 
 def tree(known):
-    calls = []
+    return (Code(f"lambda text: {known}.get(text, {{'x': 0.3, 'y': 0.3, '.': 0.4}})"),)
 
-    def next_probs(text):
-        calls.append(text)
-        if len(calls) > 200:
-            raise Wrong(
-                "That is over 200 calls. Extend the likeliest text first, "
-                "and stop when nothing can beat a finished one."
-            )
-        return known.get(text, {"x": 0.4, "y": 0.35, ".": 0.25})
 
-    return next_probs
+CASES = [
+    tree({"": {"a": 0.6, "b": 0.4}, "a": {".": 0.4, "x": 0.3, "y": 0.3}, "b": {".": 1}}),
+    tree({"": {".": 0.3, "a": 0.7}, "a": {"b": 1}, "ab": {".": 1}}),
+]
+WIDE = (  # the winner starts with the rarest of many first letters
+    "lambda text: {'.': 1} if text == 'z' else {'.': 0.5, 'x': 0.25, 'y': 0.25} if text else "
+    "{chr(192 + i): 1 / (N + 0.75) for i in range(N)} | {'z': 0.75 / (N + 0.75)}"
+)
+DEEP = "lambda text: {'a': 0.995, '.': 0.005} if len(text) < 120 else {'.': 1}"
+EXTREMES = [(Code(source),) for source in (WIDE.replace("N", "10"), WIDE.replace("N", "150"), DEEP)]
+
+
+def draw(dice):
+    known, waiting = {}, [""]
+    for _ in range(dice.count(1, 9)):
+        if waiting:
+            text = waiting.pop(dice.randrange(len(waiting)))
+            characters = dice.sample("ab .", dice.randint(1, 3))
+            known[text] = dict(zip(characters, dice.probs(len(characters), zeros=False).tolist()))
+            waiting += [text + character for character in characters if character != "."]
+    return tree(known)
+
+
+def run(likeliest_text, next_probs):
+    return likeliest_text(Spy(next_probs, 200, "That is over 200 calls of `next_probs`."))
+
+
+def chance(next_probs, text):
+    if text.find(".") != len(text) - 1 or not text:
+        return 0
+    return math.prod(next_probs(text[:i]).get(character, 0) for i, character in enumerate(text))
+
+
+def agree(one, other, next_probs):
+    """Of texts that are equally likely, any will do."""
+    chances = chance(next_probs, one), chance(next_probs, other)
+    return one == other or (min(chances) > 0 and math.isclose(*chances))
 
 
 def check(likeliest_text):
-    def expect(known, cause):
-        call(likeliest_text, tree(known)).expect(
-            solution(tree(known)), f"{cause} The tree starts {known}."
-        )
-
-    expect(
-        {"": {"a": 0.6, "b": 0.4}, "a": {".": 0.4, "x": 0.3, "y": 0.3}, "b": {".": 1}},
-        "The best first character is not the start of the best text.",
-    )
-    expect(
-        {"": {".": 0.3, "a": 0.7}, "a": {"b": 1}, "ab": {".": 1}},
-        "The first finished text that you meet need not be the best.",
-    )
-    wide = dict.fromkeys("abcdefghi", 0.102) | {"j": 0.082}
-    expect({"": wide, "j": {"j": 1}, "jj": {".": 1}}, "Drop no text while it could still win.")
+    compare(likeliest_text, solution, CASES, draw=draw, run=run, agree=agree, extremes=EXTREMES)
 
 
-@mistake("best first character")
+@mistake("That is the greedy text. The best first character need not start the best text.")
 def is_greedy(next_probs):
     text = ""
     while not text.endswith("."):
@@ -91,6 +106,12 @@ def is_greedy(next_probs):
     return text
 
 
-@mistake("first finished text")
+@mistake("You returned the first finished text that you met. A likelier one may still be waiting.")
 def stops_on_pushing(next_probs):
-    return "." if "." in next_probs("") else solution(next_probs)
+    heap = [(-1.0, "")]
+    while True:
+        weight, text = heapq.heappop(heap)
+        for character, p in next_probs(text).items():
+            if character == ".":
+                return text + character
+            heapq.heappush(heap, (weight * p, text + character))

@@ -40,16 +40,17 @@ def solution(text, tag):
     return tag[begun:]
 
 
+CASES = [("24;", "</think>"), ("3;</th", "</think>"), ("4;</think>", "</think>"), ("x##", "###")]
+
+
+def draw(dice):
+    tag = dice.choice(["</think>", dice.text("ab", 1, 6), dice.text("<.* ", 1, 4)])
+    starts = [tag[:n] for n in range(len(tag) + 1)]
+    return dice.text([*starts, tag[-1], "x", " ", "\n"], 0, 4), tag
+
+
 def check(missing_part):
-    cases = [
-        ("24;", "</think>"),
-        ("3;</th", "</think>"),
-        ("24;</think>", "</think>"),
-        ("a<b", "<>"),
-        ("x##", "###"),
-        ("", "END"),
-    ]
-    compare(missing_part, solution, cases, "Find the longest start of the tag that ends the text.")
+    compare(missing_part, solution, CASES, draw=draw, draws=500)
 
 
 @mistake("The tag is already whole, so nothing is missing.")
@@ -61,3 +62,8 @@ def closes_twice(text, tag):
 def takes_the_first_overlap(text, tag):
     fits = [n for n in range(1, len(tag) + 1) if text.endswith(tag[:n])]
     return tag[min(fits, default=0) :]
+
+
+@mistake("The tag stands earlier in the text, but the text must end with it.")
+def looks_anywhere(text, tag):
+    return "" if tag in text else solution(text, tag)

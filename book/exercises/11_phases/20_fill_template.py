@@ -6,7 +6,7 @@ far, until *this phase's own* characters end with `until`, or there are `limit` 
 `until`. Return the whole text.
 """
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 15
@@ -43,28 +43,32 @@ def solution(next_character, parts):
     return text
 
 
-def last_digit_of_length(text):
-    return str(len(text) % 10)
+LENGTH = Code("lambda text: str(len(text) % 10)")
+MIXED = Code("lambda text: 'ab \\n'[(sum(map(ord, text)) + len(text) ** 2) % 7 % 4]")
+CASES = [
+    (LENGTH, [("a:", "4", 9)]),
+    (LENGTH, [("a:", "x", 2), ("b:", "x", 2)]),
+    (LENGTH, [("a3", "3", 9)]),
+    (LENGTH, [("a1", "12", 4)]),
+    (LENGTH, []),
+]
+
+
+def draw(dice):
+    def part():
+        return dice.text("ab ", 0, 3), dice.text("ab \n", 1, 3), dice.count(0, 9)
+
+    return MIXED, [part() for _ in range(dice.count(1, 4))]
 
 
 def check(fill_template):
-    plans = [
-        [("a:", "4", 9)],
-        [("a:", "x", 2), ("b:", "x", 2)],
-        [("a3", "3", 9)],
-        [("a1", "12", 4)],
-        [("a", "x", 0)],
-        [],
-    ]
-    cases = [(last_digit_of_length, plan) for plan in plans]
-    cause = (
-        "This toy model writes the last digit of its text's length. Show it all the text, and end"
-        " a phase on its own characters."
-    )
-    compare(fill_template, solution, cases, cause)
+    long = (LENGTH, [(Code("'a' * 3003"), "x", 300)])
+    compare(fill_template, solution, CASES, draw=draw, extremes=[long])
 
 
-@mistake("An `until` matched in forced text. Look only at what this phase generated.")
+@mistake(
+    "An `until` matched in text from before the phase. Look only at what this phase generated."
+)
 def matches_forced_text(next_character, parts):
     text = ""
     for fixed, until, limit in parts:

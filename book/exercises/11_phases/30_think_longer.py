@@ -8,7 +8,7 @@ included. Up to `extensions` times, a `>` from the model is replaced by `W`.
 The code below has three faults. Find them.
 """
 
-from decodebook.learn.checking import call, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 15
@@ -58,34 +58,42 @@ def solution(next_token, budget, extensions):
     return text + ">"
 
 
-def brief(text):
-    return ">" if text.endswith("aa") else "a"
+BRIEF, ENDLESS = Code("lambda text: '>' if text.endswith('aa') else 'a'"), Code("lambda text: 'a'")
+CASES = [
+    (BRIEF, 9, 0),
+    (ENDLESS, 3, 0),
+    (BRIEF, 9, 1),
+    (BRIEF, 4, 1),
+    (ENDLESS, 3, 2),
+    (BRIEF, 0, 1),
+]
 
 
-def endless(text):
-    return "a"
+def draw(dice):
+    script = "".join(dice.choices("ab >>", k=dice.count(2, 7)))
+    place = dice.choice(["len(text)", "sum(map(ord, text))"])
+    model = Code(f"lambda text: {script!r}[{place} % {len(script)}]")
+    return model, dice.count(0, 14), dice.count(0, 4)
 
 
 def check(think_longer):
-    def expect(model, budget, extensions, cause):
-        call(think_longer, model, budget, extensions).expect(
-            solution(model, budget, extensions), cause
-        )
-
-    expect(brief, 9, 0, "With no extensions, the thinking ends at the model's own tag.")
-    expect(endless, 3, 0, "When the budget runs out, close the thinking.")
-    expect(brief, 9, 1, "The refused tag must go: W takes its place.")
-    expect(brief, 4, 1, "There is one budget for all the rounds, and W counts towards it.")
-    expect(endless, 3, 2, "Extend only when the model tries to stop, and never past the budget.")
-    expect(brief, 20, 3, "Every extension may be used.")
-    expect(brief, 0, 1, "With no budget, there is only the closing tag.")
+    compare(think_longer, solution, CASES, draw=draw)
 
 
-@mistake("W takes its place")
+@mistake("The refused tag is still in the text. W takes its place.")
 def keeps_the_tag(next_token, budget, extensions):
     return solution(next_token, budget, extensions).replace("W", ">W")
 
 
-@mistake("one budget for all")
-def renews_the_budget(next_token, budget, extensions):
-    return solution(next_token, budget * (extensions + 1), extensions)
+@mistake("The Ws are free in your version. They count towards the budget.")
+def leaves_w_out_of_the_budget(next_token, budget, extensions):
+    for extra in range(extensions + 1):
+        text = solution(next_token, budget + extra, extensions)
+        if text.count("W") <= extra:
+            break
+    return text
+
+
+@mistake("The model's own `>` is still in the text, before the W. That is one of three faults.")
+def has_all_three_faults(next_token, budget, extensions):
+    return stub(next_token, budget, extensions)

@@ -43,10 +43,23 @@ def solution(p, q, scale):
     return weights / weights.sum()
 
 
+P, Q = np.array([0.6, 0.3, 0.1]), np.array([0.2, 0.3, 0.5])
+CASES = [(P, Q, 2), (P, Q, 1), (P, Q, 0), (P, Q, 1000)]
+
+
+def draw(dice):
+    V = dice.count(1, 7)
+    p, q = dice.probs(V, zeros=False), dice.probs(V, zeros=False)
+    if dice.chance(0.2):  # a token that both think absurd, though not equally
+        p, q = np.append(p, 1e-20), np.append(q, dice.choice([1e-19, 1e-21, 1e-40]))
+    elif dice.chance(0.2) and V > 1:  # so alike that even a huge scale leaves a choice
+        q = (p + np.append([1e-4, -1e-4], np.zeros(V - 2))).round(4)
+        return p, q, dice.choice([300, 1000])
+    return p, q, dice.choice([0, 0.3, 0.5, 1, 1.5, 2, 3, 10, 1000])
+
+
 def check(guided_probs):
-    p, q = np.array([0.6, 0.3, 0.1]), np.array([0.2, 0.3, 0.5])
-    cases = [(p, q, scale) for scale in (2, 1, 0, 0.5, 1000)]
-    compare(guided_probs, solution, cases, "Mix the logarithms, then take a softmax.")
+    compare(guided_probs, solution, CASES, draw=draw)
 
 
 @mistake("You mixed the probabilities themselves. Guidance mixes their logarithms.")
@@ -57,3 +70,9 @@ def mixes_probabilities(p, q, scale):
 @mistake("Your scale is off by one: at a scale of 1 the result should be p.")
 def adds_the_whole_difference(p, q, scale):
     return solution(p, q, scale + 1)
+
+
+@mistake("A large scale overflows. Stay in logarithms until you have subtracted the maximum.")
+def overflows(p, q, scale):
+    weights = np.exp(scale * np.log(p) + (1 - scale) * np.log(q))
+    return weights / weights.sum()

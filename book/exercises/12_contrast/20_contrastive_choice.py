@@ -43,18 +43,32 @@ def solution(expert, amateur, plausibility):
     return np.where(is_plausible, expert - amateur, -np.inf).argmax(axis=1)
 
 
-def check(contrastive_choice):
-    pairs = [
+CASES = [
+    (np.array(expert, float), np.array(amateur, float), 0.1)
+    for expert, amateur in [
         ([[2, 1]], [[2, 0]]),
         ([[2, 1, -5]], [[2, 0, -20]]),
         ([[9, 8, 0], [0, 1, 0.5]], [[9, 0, 0], [0, 1, -1]]),
         ([[-np.inf, 1, 1]], [[0, 0, 0]]),
-        ([[-3, -4, -6]], [[0, -2, -9]]),
     ]
-    cases = [(np.array(e, float), np.array(a, float), 0.1) for e, a in pairs]
-    compare(
-        contrastive_choice, solution, cases, "Cut by the expert's ratio to its best, then compare."
-    )
+]
+
+
+def draw(dice):
+    B, V = dice.count(1, 3), dice.count(1, 6)
+    expert, amateur = dice.logits(B, V, masked=True, far=50), dice.logits(B, V, far=50)
+    if dice.chance(0.2):
+        amateur = (8 * amateur.clip(-4, 4)).round(2)  # one that is very sure of itself
+    for ours, theirs in zip(expert, amateur):
+        pairs = {pair for pair in zip(ours, theirs) if pair[0] > -np.inf}
+        if len({round(e - a, 6) for e, a in pairs}) < len(pairs):
+            return None  # only twins tie by every route
+    columns = dice.sample(range(V), V) + dice.choices(range(V), k=dice.randint(0, 1))
+    return expert[:, columns], amateur[:, columns], dice.choice([0.01, 0.1, 0.1, 0.3, 0.5, 1.0])
+
+
+def check(contrastive_choice):
+    compare(contrastive_choice, solution, CASES, draw=draw, draws=400, whole=True)
 
 
 @mistake("An implausible token won. Cut by the expert's own probabilities first.")
@@ -66,3 +80,9 @@ def never_cuts(expert, amateur, plausibility):
 def shares_the_maximum(expert, amateur, plausibility):
     is_plausible = expert >= expert.max() + np.log(plausibility)
     return np.where(is_plausible, expert - amateur, -np.inf).argmax(axis=1)
+
+
+@mistake("You compared the difference of the two probabilities. It is their ratio that counts.")
+def subtracts_probabilities(expert, amateur, plausibility):
+    p, q = (np.exp(x) / np.exp(x).sum(axis=1, keepdims=True) for x in (expert, amateur))
+    return np.where(p >= plausibility * p.max(axis=1, keepdims=True), p - q, -np.inf).argmax(axis=1)

@@ -45,21 +45,25 @@ def solution(base, source, base_weight, weight):
     return np.where(masked, -np.inf, mixed)
 
 
-def check(safe_mixture):
-    no = -np.inf
-    rows = [
+CASES = [
+    (np.array(base, float), np.array(source, float), *weights)
+    for base, source, *weights in [
         ([-1, -2], [-3, -1], 1, -1),
-        ([-1, -2], [no, -1], 1, -1),
-        ([no, -2], [no, -1], 1, -1),
-        ([no, -2], [-1, -1], -1, 1),
-        ([no, -2], [-1, -1], 0, 1),
-        ([-300, -2], [-300, -1], 1, 1),
+        ([-1, -2], [-np.inf, -1], 1, -1),
+        ([-np.inf, -2], [-1, -1], -1, 1),
+        ([-np.inf, -2], [-1, -1], 0, 1),
     ]
-    cases = [(np.array(b, float), np.array(s, float), *weights) for b, s, *weights in rows]
-    with np.errstate(invalid="ignore"):
-        compare(
-            safe_mixture, solution, cases, "Floor the source at -100, and keep the base's mask."
-        )
+]
+
+
+def draw(dice):
+    V, logprobs = dice.count(1, 5), [0.0, -0.5, -1.0, -3.0, -99.5, -100.0, -300.0, -1e10]
+    base, source = (np.array(dice.choices([*logprobs, -np.inf, -np.inf], k=V)) for _ in range(2))
+    return base, source, *dice.choices([1, 1.5, 0.5, 0, -1, -0.5], k=2)
+
+
+def check(safe_mixture):
+    compare(safe_mixture, solution, CASES, draw=draw)
 
 
 @mistake("You floored the base too, which lifts its ban. A masked token must stay at -inf.")
@@ -67,6 +71,22 @@ def floors_both(base, source, base_weight, weight):
     return base_weight * np.maximum(base, -100) + weight * np.maximum(source, -100)
 
 
-@mistake("A negative weight turned the base's -inf into +inf. Keep the mask out of the arithmetic.")
+@mistake(
+    "A weight of 0 or below turned the base's -inf into NaN or +inf. Keep the mask out of the "
+    "arithmetic."
+)
 def floors_the_source_only(base, source, base_weight, weight):
     return base_weight * base + weight * np.maximum(source, -100)
+
+
+@mistake(
+    "The source's -inf went into the sum as it was. That is one of the ways in which this fails."
+)
+def has_every_fault(base, source, base_weight, weight):
+    return stub(base, source, base_weight, weight)
+
+
+@mistake("Only the source's -inf was raised. Any value below -100 should be.")
+def floors_only_infinity(base, source, base_weight, weight):
+    masked, source = base == -np.inf, np.where(source == -np.inf, -100, source)
+    return np.where(masked, -np.inf, base_weight * np.where(masked, 0, base) + weight * source)

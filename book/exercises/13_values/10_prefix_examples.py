@@ -5,7 +5,7 @@ Return a list of `(prefix, label)` tuples: for each text in turn, every prefix f
 to the whole text. The label is what the function `has_attribute` says of the *whole* text.
 """
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 6
@@ -37,13 +37,18 @@ def solution(texts, has_attribute):
     return [(text[:n], has_attribute(text)) for text in texts for n in range(1, len(text) + 1)]
 
 
-def is_question(text):
-    return text.endswith("?")
+IS_QUESTION = Code("lambda text: text.endswith('?')")
+CASES = [(texts, IS_QUESTION) for texts in (["Ay?"], ["O.", "O?"], ["", "I"], [])]
+
+
+def draw(dice):
+    texts = dice.items([dice.text("ab ?\n", 0, 5) for _ in range(4)], 1, 5)
+    return texts, dice.choice([IS_QUESTION, Code("lambda text: len(text) % 2 == 0")])
 
 
 def check(prefix_examples):
-    cases = [(texts, is_question) for texts in (["Ay?"], ["O.", "O?"], ["", "I"], [])]
-    compare(prefix_examples, solution, cases, "List each text's prefixes in order, shortest first.")
+    long = (Code("['a' * 300]"), IS_QUESTION)
+    compare(prefix_examples, solution, CASES, draw=draw, extremes=[long])
 
 
 @mistake(

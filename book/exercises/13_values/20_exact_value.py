@@ -5,7 +5,9 @@ the probability that, after `steps` more characters, the whole text will satisfy
 `next_probs(text)` returns a dict from each possible next character to its probability.
 """
 
-from decodebook.learn.checking import compare, mistake
+import numpy as np
+
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 20
@@ -42,30 +44,28 @@ def solution(next_probs, text, steps, is_good):
     return sum(p * solution(next_probs, text + c, steps - 1, is_good) for c, p in branches)
 
 
-def sticky(text):
-    return {"a": 0.9, "b": 0.1} if text.endswith("a") else {"a": 0.3, "b": 0.7}
+STICKY = Code("lambda text: {'a': 0.9, 'b': 0.1} if text.endswith('a') else {'a': 0.3, 'b': 0.7}")
+ONE_B = Code("lambda text: text.count('b') == 1")
+GOALS = [ONE_B, Code("lambda text: text[:1] == text[-1:]"), Code("lambda text: 'ab' in text")]
+CASES = [(STICKY, "a", 1, ONE_B), (STICKY, "a", 2, ONE_B), (STICKY, "ab", 0, ONE_B)]
 
 
-def has_one_b(text):
-    return text.count("b") == 1
+def draw(dice):
+    def row():
+        characters = dice.sample("ab.", dice.randint(1, 3))
+        return dict(zip(characters, dice.probs(len(characters), zeros=False).tolist()))
+
+    model = Code(f"lambda text: {[row(), row(), row()]}[sum(map(ord, text)) % 3]")
+    return model, dice.text("ab", 0, 3), dice.count(0, 5), dice.choice(GOALS)
+
+
+def run(exact_value, *args):
+    value = exact_value(*args)
+    return float(value) if isinstance(value, bool | np.bool_) else value
 
 
 def check(exact_value):
-    cases = [
-        (sticky, text, steps, has_one_b)
-        for text, steps in [("a", 1), ("a", 2), ("b", 2), ("", 5), ("ab", 0)]
-    ]
-    compare(
-        exact_value,
-        solution,
-        cases,
-        "Average the values of the longer texts, by their probabilities.",
-    )
-
-
-@mistake("You counted the good endings as if all were equally likely. Weigh them by the model.")
-def ignores_the_model(next_probs, text, steps, is_good):
-    return solution(lambda _: {"a": 0.5, "b": 0.5}, text, steps, is_good)
+    compare(exact_value, solution, CASES, draw=draw, run=run, tolerance=1e-10)
 
 
 @mistake(
@@ -73,3 +73,11 @@ def ignores_the_model(next_probs, text, steps, is_good):
 )
 def asks_once(next_probs, text, steps, is_good):
     return solution(lambda _: next_probs(text), text, steps, is_good)
+
+
+@mistake("You counted the good endings as if all were equally likely. Weigh them by the model.")
+def ignores_the_model(next_probs, text, steps, is_good):
+    def even(text):
+        return dict.fromkeys(next_probs(text), 1 / len(next_probs(text)))
+
+    return solution(even, text, steps, is_good)

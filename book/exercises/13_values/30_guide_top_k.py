@@ -10,7 +10,7 @@ The code below fails when a ban leaves fewer than `k` tokens, and in one other c
 
 import numpy as np
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 15
@@ -51,21 +51,24 @@ def solution(scores, value, k, beta):
     return guided
 
 
-def squares(ids):
-    return np.asarray(ids, float) ** 2
+SQUARES = Code("lambda ids: np.asarray(ids, float) ** 2")
+CASES = [
+    (np.array([4.0, 3.0, 2.0, 1.0]), SQUARES, 3, 2),
+    (np.array([2.0, 1.0, -np.inf, -np.inf]), SQUARES, 3, 2),
+    (np.array([3.0, 2.0, 1.0]), Code("lambda ids: np.ones(len(ids))"), 2, 2),
+]
+
+
+def draw(dice):
+    V = dice.count(1, dice.choice([6, 6, 40]))
+    values = dice.choices(dice.choice([[0.5], [0.25, 0.5], [-3.0, -1.0, 0.0, 0.5, 8.0]]), k=V)
+    value = Code(f"lambda ids: np.array({values})[ids]")
+    scores = dice.logits(V, masked=True)
+    return scores.round() + 0.0, value, dice.randint(1, V + 1), dice.choice([2, 0.5, 10, 0, -1])
 
 
 def check(guide_top_k):
-    no = -np.inf
-    cases = [
-        (np.array(row, float), squares, 3, 2)
-        for row in ([4, 3, 2, 1], [2, 1, no, no], [no, 5, no, no])
-    ]
-    cases.append((np.array([3.0, 2, 1]), np.ones_like, 2, 2))
-    with np.errstate(invalid="ignore"):
-        compare(
-            guide_top_k, solution, cases, "Scale the values over the unmasked candidates alone."
-        )
+    compare(guide_top_k, solution, CASES, draw=draw, tolerance=1e-5)
 
 
 @mistake("A masked token's value set the scale for the others. It is no candidate.")
@@ -73,7 +76,14 @@ def keeps_masked_candidates(scores, value, k, beta):
     return np.where(scores > -np.inf, solution(np.maximum(scores, -1e9), value, k, beta), -np.inf)
 
 
-@mistake("holds NaN")
+@mistake("The candidates' values are all equal here, and 0 / 0 is NaN. Then they should all be 0.")
 def divides_by_zero(scores, value, k, beta):
-    guided = solution(scores, value, k, beta)
-    return guided if np.ptp(value(np.flatnonzero(guided > -np.inf))) else guided + np.nan
+    return stub(scores, value, min(k, np.isfinite(scores).sum()), beta)
+
+
+@mistake(
+    "A masked token is among the candidates, where its value sets the scale. That is one of two "
+    "faults."
+)
+def has_both_faults(scores, value, k, beta):
+    return stub(scores, value, k, beta)

@@ -47,14 +47,21 @@ def solution(plus, minus):
     return w, -w @ (high + low) / 2
 
 
+BOX = np.array([[2.0, 1], [2, -1], [-2, 1], [-2, -1]])
+CASES = [(BOX + 1, BOX - 1), (BOX + 3, BOX + 1)]
+
+
+def draw(dice):
+    D = dice.count(1, 4)
+    plus, minus = (dice.numbers(dice.count(2, 5) + D - 1, D) for _ in range(2))
+    spread = np.vstack([plus - plus.mean(axis=0), minus - minus.mean(axis=0)])
+    gap = np.linalg.norm(plus.mean(axis=0) - minus.mean(axis=0))
+    is_clear = gap > 0.1 and np.linalg.svd(spread, compute_uv=False).min() > 1
+    return (plus, minus) if is_clear else None
+
+
 def check(fit_plane):
-    box, rng = np.array([[2.0, 1], [2, -1], [-2, 1], [-2, -1]]), np.random.default_rng(0)
-    cases = [
-        (box + 1, box - 1),
-        (box + 3, box + 1),
-        (rng.normal(1, 1, (9, 3)).round(1), rng.normal(0, 2, (4, 3)).round(1)),
-    ]
-    compare(fit_plane, solution, cases, "Solve for w, give it length 1, and put the midpoint at 0.")
+    compare(fit_plane, solution, CASES, draw=draw, draws=200, tolerance=1e-5)
 
 
 @mistake("Your w points straight from one mean to the other. Allow for the covariance.")
@@ -71,3 +78,13 @@ def joins_the_means(plus, minus):
 def centres_on_everything(plus, minus):
     w, _ = solution(plus, minus)
     return w, -w @ np.vstack([plus, minus]).mean(axis=0)
+
+
+@mistake(
+    "Both clouds weigh the same in your Σ. Every state should, so the larger cloud counts for more."
+)
+def averages_two_covariances(plus, minus):
+    high, low = plus.mean(axis=0), minus.mean(axis=0)
+    w = np.linalg.solve(np.atleast_2d(np.cov(plus.T) + np.cov(minus.T)), high - low)
+    w /= np.linalg.norm(w)
+    return w, -w @ (high + low) / 2

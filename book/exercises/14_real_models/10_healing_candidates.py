@@ -36,12 +36,21 @@ def solution(tokens, last):
     return [i for i, token in enumerate(tokens) if token.startswith(tokens[last])]
 
 
+CASES = [([b":", b"://", b"a:", b"/"], 0), ([b" the", b" ", b" t", b"t"], 2)]
+
+
+def draw(dice):
+    pieces = dice.choice([[b"a", b"A", b" "], [b".", b"*", b"\n"], [b"\xc3", b"\xa9", b"\xe2"]])
+    tokens = [
+        b"".join(dice.choices(pieces, k=dice.randint(0, 3))) for _ in range(dice.count(1, 20))
+    ]
+    tokens = list(dict.fromkeys(tokens))
+    last = dice.randrange(len(tokens))
+    return (tokens, last) if tokens[last] else None
+
+
 def check(healing_candidates):
-    tokens = [b":", b"://", b"a:", b"/", b" ", b" the", b" t"]
-    cases = [(tokens, last) for last in (0, 6, 4, 1)]
-    compare(
-        healing_candidates, solution, cases, "A candidate starts with all of the old token's bytes."
-    )
+    compare(healing_candidates, solution, CASES, draw=draw, whole=True)
 
 
 @mistake("The old token itself must stay allowed.")

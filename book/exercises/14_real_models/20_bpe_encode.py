@@ -46,10 +46,22 @@ def solution(word, merges):
     return pieces
 
 
+MERGES = [("b", "c"), ("a", "b"), ("a", "a"), ("bc", "d")]
+CASES = [(word, MERGES) for word in ("xab", "abc", "bcd", "abab", "aaa", "")]
+
+
+def draw(dice):
+    """Merges that could have been learned: each joins two neighbours that the others leave."""
+    letters, merges = dice.choice(["ab", "abc", "a b"]), []
+    words = ["".join(dice.choices(letters, k=dice.count(2, 12))) for _ in range(3)]
+    for _ in range(dice.count(0, 9)):
+        if pairs := list(pairwise(solution(dice.choice(words), merges))):
+            merges.append(dice.choice(pairs))
+    return dice.choice([*words, dice.text(letters, 0, 12)]), merges
+
+
 def check(bpe_encode):
-    merges = [("b", "c"), ("a", "b"), ("a", "a"), ("bc", "d")]
-    cases = [(word, merges) for word in ("xab", "abc", "bcd", "abab", "aaa", "aabcd", "")]
-    compare(bpe_encode, solution, cases, "Always make the earliest-learned merge that is possible.")
+    compare(bpe_encode, solution, CASES, draw=draw, draws=500)
 
 
 @mistake(
@@ -66,3 +78,9 @@ def goes_left_to_right(word, merges):
 @mistake("A merged piece can be merged again. Keep going until no pair is left.")
 def merges_only_characters(word, merges):
     return solution(word, [pair for pair in merges if len("".join(pair)) == 2])
+
+
+@mistake("The right pair stands twice here, and you joined the rightmost. Take the leftmost.")
+def takes_the_rightmost(word, merges):
+    mirrored = [(right[::-1], left[::-1]) for left, right in merges]
+    return [piece[::-1] for piece in reversed(solution(word[::-1], mirrored))]

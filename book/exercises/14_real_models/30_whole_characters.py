@@ -44,15 +44,18 @@ def solution(data):
     return 0
 
 
+CASES = [(b"a",), ("aé".encode(),), ("aé".encode()[:2],), ("a€".encode()[:3],), (b"",)]
+# The first and last character of each length, and some ordinary ones.
+CHARACTERS = "\0a\x7f\x80é¿\u07ff\u0800€\ufffd\uffff\U00010000😀\U0010ffff"
+
+
+def draw(dice):
+    data = dice.text(CHARACTERS, 1, 5).encode()
+    return (data[: max(0, len(data) - dice.randint(0, 3))],)
+
+
 def check(whole_characters):
-    data = "aé€😀b".encode()
-    cases = [(data[:n],) for n in [*range(1, len(data) + 1), 0]]
-    compare(
-        whole_characters,
-        solution,
-        cases,
-        "Find the last character's first byte, and see if the rest are there.",
-    )
+    compare(whole_characters, solution, CASES, draw=draw, draws=500, whole=True)
 
 
 @mistake(

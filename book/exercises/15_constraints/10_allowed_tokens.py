@@ -46,16 +46,18 @@ def solution(table, state, tokens):
     return [can_read(token) for token in tokens]
 
 
+TABLE = {0: {"a": 1}, 1: {"b": 0, "c": 2}, 2: {}}
+CASES = [(TABLE, 0, ["a", "b"]), (TABLE, 0, ["ab", "aa", "abac"]), (TABLE, 1, ["b", "ba", ""])]
+
+
+def draw(dice):
+    states = range(dice.count(1, 4))
+    table = {s: {c: dice.choice(states) for c in "ab " if dice.chance(0.6)} for s in states}
+    return table, dice.choice(states), [dice.text("ab ", 0, 6) for _ in range(dice.count(0, 6))]
+
+
 def check(allowed_tokens):
-    table = {0: {"a": 1}, 1: {"b": 0, "c": 2}, 2: {}}
-    cases = [
-        (table, 0, ["a", "b"]),
-        (table, 0, ["ab", "aa", "acb", "abac"]),
-        (table, 1, ["b", "ba"]),
-        (table, 2, ["a"]),
-        (table, 0, ["", "a"]),
-    ]
-    compare(allowed_tokens, solution, cases, "Walk each token from `state`, a character at a time.")
+    compare(allowed_tokens, solution, CASES, draw=draw)
 
 
 @mistake("You looked only at each token's first character. The rest must fit too.")
@@ -66,3 +68,12 @@ def reads_one_character(table, state, tokens):
 @mistake("An empty token would let the model go on for ever without moving. Mask it.")
 def allows_empty_tokens(table, state, tokens):
     return [ok or not token for ok, token in zip(solution(table, state, tokens), tokens)]
+
+
+@mistake(
+    "You took state 0 for a dead end. It is a state like any other, though Python counts it as "
+    "false."
+)
+def takes_zero_for_dead(table, state, tokens):
+    table = {s: {c: to for c, to in row.items() if to} for s, row in table.items()}
+    return solution(table, state, tokens)

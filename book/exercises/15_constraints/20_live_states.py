@@ -5,7 +5,7 @@ is a list of states. Return a sorted list of the states from which some run of *
 perhaps none, ends in an accepting state.
 """
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 20
@@ -48,20 +48,27 @@ def solution(table, accepting, tokens):
     return sorted(live)
 
 
+LINE = {0: {"a": 1}, 1: {"b": 2}, 2: {"c": 3}, 3: {}}
+CASES = [
+    (LINE, [3], ["a", "b", "c"]),
+    (LINE, [3], ["a", "bc"]),
+    (LINE, [2], ["abc"]),
+    (LINE, [], ["a"]),
+]
+CHAIN = (Code("{i: {'a': (i + 7) % 150} for i in range(150)}"), [0], ["a"])
+
+
+def draw(dice):
+    states = list(range(dice.count(1, 12)))
+    dice.shuffle(states)
+    table = {s: {c: dice.choice(states) for c in "abc" if dice.chance(0.55)} for s in states}
+    accepting = dice.sample(states, min(len(states), dice.choice([0, 1, 1, 1, 2, 3])))
+    tokens = dice.sample(["a", "b", "c", "a", "b", "ab", "ba", "cc", "abc", ""], dice.randint(0, 5))
+    return table, accepting, list(dict.fromkeys(tokens))
+
+
 def check(live_states):
-    line = {0: {"a": 1}, 1: {"b": 2}, 2: {"c": 3}, 3: {}}
-    loop = {0: {"a": 1, "b": 2}, 1: {"a": 1}, 2: {"b": 0}}
-    cases = [
-        (line, [3], list("abc")),
-        (line, [3], list("ac")),
-        (line, [3], ["a", "bc"]),
-        (line, [2], ["abc"]),
-        (loop, [0], list("ab")),
-        (loop, [], ["a"]),
-    ]
-    compare(
-        live_states, solution, cases, "Spread backwards from the accepting states, by whole tokens."
-    )
+    compare(live_states, solution, CASES, draw=draw, draws=400, whole=True, extremes=[CHAIN])
 
 
 @mistake("You went back only one token. Repeat until no new state turns up.")
@@ -75,3 +82,15 @@ def looks_one_token_ahead(table, accepting, tokens):
 )
 def follows_characters(table, accepting, tokens):
     return solution(table, accepting, list("".join(tokens)))
+
+
+@mistake(
+    "One sweep through the states is not enough: a state may turn out live after you have passed "
+    "those that lead to it."
+)
+def sweeps_once(table, accepting, tokens):
+    live = set(accepting)
+    for state in sorted(table, reverse=True):
+        if any(walk(table, state, token) in live for token in tokens):
+            live.add(state)
+    return sorted(live)

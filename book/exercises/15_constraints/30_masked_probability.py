@@ -8,7 +8,7 @@ renormalised. No choice is a prefix of another.
 
 import numpy as np
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 20
@@ -46,23 +46,25 @@ def solution(next_probs, choices, text):
     return chance
 
 
-def sticky(prefix):
-    return {"a": 0.8, "b": 0.1, "c": 0.1} if prefix[-1:] != "b" else {"a": 0.1, "b": 0.7, "c": 0.2}
+STICKY = Code(
+    "lambda prefix: {'a': 0.1, 'b': 0.7, 'c': 0.2} if prefix.endswith('b') "
+    "else {'a': 0.8, 'b': 0.1, 'c': 0.1}"
+)
+CASES = [(STICKY, ["ab", "bb"], "ab"), (STICKY, ["aa", "ab", "c"], "ab"), (STICKY, ["cab"], "cab")]
+
+
+def draw(dice):
+    rows = [dict(zip("abc", dice.probs(3, zeros=False).tolist())) for _ in range(3)]
+    if dice.chance(0.2):
+        rows[0] = {"a": 1e-12, "b": 3e-12, "c": 1.0}  # the mask drags the model along
+    words = {"".join(dice.choices("abc", k=dice.count(1, 5))) for _ in range(dice.count(1, 8))}
+    choices = [w for w in sorted(words) if not any(o.startswith(w) for o in words - {w})]
+    dice.shuffle(choices)
+    return Code(f"lambda prefix: {rows}[sum(map(ord, prefix)) % 3]"), choices, dice.choice(choices)
 
 
 def check(masked_probability):
-    cases = [
-        (sticky, ["ab", "bb"], "ab"),
-        (sticky, ["aa", "ab", "bc"], "bc"),
-        (sticky, ["aa", "ab", "c"], "ab"),
-        (sticky, ["cab"], "cab"),
-    ]
-    compare(
-        masked_probability,
-        solution,
-        cases,
-        "Renormalise over the allowed characters at every step.",
-    )
+    compare(masked_probability, solution, CASES, draw=draw)
 
 
 def plain(next_probs, text):
@@ -81,3 +83,10 @@ def conditions(next_probs, choices, text):
 )
 def forgets_the_mask(next_probs, choices, text):
     return plain(next_probs, text)
+
+
+@mistake("A character that leads to several choices was counted once for each. Use a set.")
+def counts_a_character_twice(next_probs, choices, text):
+    steps = [[c[i] for c in choices if c.startswith(text[:i])] for i in range(len(text))]
+    totals = [sum(map(next_probs(text[:i]).get, allowed)) for i, allowed in enumerate(steps)]
+    return plain(next_probs, text) / np.prod(totals)

@@ -44,22 +44,34 @@ def solution(draft, logits):
     return best[: agreed + 1]
 
 
+CASES = [
+    (draft, np.eye(3)[best])
+    for draft, best in [([1, 2], [1, 0, 2]), ([1, 2], [1, 2, 0]), ([1, 2], [0, 2, 1]), ([], [2])]
+]
+
+
+def draw(dice):
+    K, V = dice.count(0, 6), dice.count(2, 5)
+    logits = dice.logits(K + 1, V, masked=True, far=50)
+    runners_up = np.argsort(-logits, kind="stable")[:, :2].tolist()
+    return [pair[dice.chance(0.25)] for pair in runners_up[:K]], logits
+
+
 def check(greedy_accept):
-    rounds = [([1, 2], [1, 0, 2]), ([1, 2], [1, 2, 0]), ([1, 2, 0], [0, 2, 0, 1]), ([], [2])]
-    cases = [(draft, np.eye(3)[best]) for draft, best in rounds]
-    compare(
-        greedy_accept,
-        solution,
-        cases,
-        "Keep the target's choices up to and including the first disagreement.",
-    )
-
-
-@mistake("At the first wrong guess, the target's own choice is known too. Add it.")
-def drops_the_correction(draft, logits):
-    return solution(draft, logits)[:-1]
+    compare(greedy_accept, solution, CASES, draw=draw, whole=True)
 
 
 @mistake("When every guess is right, the last row gives one more token for free.")
 def wastes_the_last_row(draft, logits):
     return solution(draft, logits)[: len(draft)]
+
+
+@mistake("At the first wrong guess, the target's own choice is known too. Add it.")
+def drops_the_correction(draft, logits):
+    ids = solution(draft, logits)
+    return ids if len(ids) > len(draft) else ids[:-1]
+
+
+@mistake("You returned only the accepted guesses. The pass vouches for one more token than that.")
+def returns_the_guesses_alone(draft, logits):
+    return solution(draft, logits)[:-1]

@@ -41,20 +41,24 @@ def solution(p, q):
     return np.minimum(p, q).sum(), shortfall / shortfall.sum() if shortfall.any() else p
 
 
-def check(resample_probs):
-    pairs = [
+CASES = [
+    (np.array(p), np.array(q))
+    for p, q in [
         ([0.5, 0.3, 0.2], [0.2, 0.2, 0.6]),
-        ([0.5, 0.5, 0], [0, 0.5, 0.5]),
-        ([1.0, 0], [0, 1.0]),
+        ([0.5, 0.5, 0.0], [0.0, 0.5, 0.5]),
         ([0.5, 0.5], [0.5, 0.5]),
+        ([0.5001, 0.4999], [0.5, 0.5]),
     ]
-    cases = [(np.array(p), np.array(q)) for p, q in pairs]
-    compare(
-        resample_probs,
-        solution,
-        cases,
-        "Accept the overlap of p and q, and redraw from what p has left.",
-    )
+]
+
+
+def draw(dice):
+    p = dice.probs(V := dice.count(1, 8))
+    return p, p.copy() if dice.chance(0.3) else dice.probs(V)
+
+
+def check(resample_probs):
+    compare(resample_probs, solution, CASES, draw=draw)
 
 
 @mistake("Redrawing from p counts the overlap twice. Draw from what the draft falls short of.")
@@ -64,4 +68,11 @@ def redraws_from_p(p, q):
 
 @mistake("The shortfall is right, but it must be renormalised to sum to 1.")
 def forgets_to_renormalise(p, q):
-    return solution(p, q)[0], np.maximum(p - q, 0)
+    return solution(p, q)[0], np.maximum(p - q, 0) if (p != q).any() else p
+
+
+@mistake(
+    "p and q are the same here, so nothing is ever rejected, and the shortfall is 0 / 0. Return p."
+)
+def divides_by_zero(p, q):
+    return solution(p, q)[0], np.maximum(p - q, 0) / np.maximum(p - q, 0).sum()

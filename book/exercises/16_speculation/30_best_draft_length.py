@@ -6,6 +6,8 @@ takes `draft_cost` to make, and adds `row_cost` to the target's pass. Return the
 from 0 to 20, that gives the most tokens for each unit of time, and the smallest on a tie.
 """
 
+import numpy as np
+
 from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "variant"
@@ -42,14 +44,20 @@ def solution(acceptance, draft_cost, row_cost):
     return max(range(21), key=speed)
 
 
+CASES = [(0.8, 0.05, 0), (0.8, 0.05, 0.3), (0.3, 0.2, 0.3), (1.0, 0.1, 0.1)]
+CASES += [(0.0, 0, 0), (0.5, 0.25, 0.25), (1.0, 0.5, 0.5)]  # ties that every route finds exactly
+
+
+def draw(dice):
+    acceptance = dice.choice([0.0, 1.0, 0.99, 0.95, *(n / 20 for n in range(1, 19))])
+    draft_cost, row_cost = dice.choices([0, 0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.3, 1.5], k=2)
+    k = np.arange(21)
+    second, best = np.sort(np.cumsum(acceptance**k) / (1 + k * (draft_cost + row_cost)))[-2:]
+    return (acceptance, draft_cost, row_cost) if best - second > 1e-6 else None
+
+
 def check(best_draft_length):
-    cases = [(0.8, 0.05, 0), (0.8, 0.05, 0.3), (0.3, 0.2, 0.3), (1.0, 0.1, 0.1), (0.0, 0, 0)]
-    compare(
-        best_draft_length,
-        solution,
-        cases,
-        "Divide a round's expected tokens by its time, for each length.",
-    )
+    compare(best_draft_length, solution, CASES, draw=draw, whole=True)
 
 
 @mistake("You left out the cost of the extra rows in the target's pass.")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from decodebook.decoding import FunctionModel, OutputControl, SteeringPipeline
-from decodebook.learn.checking import Wrong, mistake
+from decodebook.decoding import Context, FunctionModel, OutputControl, SteeringPipeline, softmax
+from decodebook.learn.checking import close, compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 10
@@ -58,31 +58,85 @@ class Solution(OutputControl):
         return [processor]
 
 
-def check(control):
-    pipeline = SteeringPipeline(FunctionModel(lambda ids: [0.0, 1.0], ["a", "b"]), [control(2)])
-    trials = [
-        (["a"], "Count only the new tokens: two of them should be certain, and no more."),
-        (["a", "aaa"], "Two prompts got mixed up. Keep nothing about a prompt on `self`."),
-    ]
-    for prompts, cause in trials:
-        for prompt, result in zip(
-            prompts, pipeline.generate_batch(prompts, max_new_tokens=4, seed=0)
-        ):
-            certain = [bool(logprob == 0) for logprob in result.logprobs]
-            if certain != [True, True, False, False]:
-                raise Wrong(f"{cause}\n\nAfter {prompt!r}, the certain steps were {certain}.")
-            if not result.text.startswith("bb"):
-                raise Wrong(f"The best token is b, but the text is {result.text!r}.")
+def case(tokens, prompts, *calls):
+    """A call is (which prompt, ids). The best token is always the second."""
+    calls = [(i, np.array(ids), np.array([[0.0, 2.0, 1.0]] * len(ids))) for i, ids in calls]
+    return tokens, prompts, calls
 
 
-@mistake("Count only the new tokens")
+CASES = [
+    case(1, [(0,)], (0, [[0]]), (0, [[0, 1]])),
+    case(1, [(0,)], (0, [[0]]), (0, [[0]])),
+    case(1, [(0,), (0, 0, 0)], (0, [[0, 1]]), (1, [[0, 0, 0]])),
+]
+LINE = (
+    "from decodebook.decoding import Context, FunctionModel; toy = FunctionModel(None, 'abc'); "
+    "toy_control = {name}({0}); toy_hooks = [toy_control.get_logits_processors("
+    "Context(toy, toy.tokenizer, prompt, dict())) for prompt in {1}]; "
+    "[toy_hooks[i][0](ids, scores) for i, ids, scores in {2}]"
+)
+
+
+def draw(dice):
+    tokens, calls = dice.count(0, 4), []
+    prompts = [tuple(dice.items(range(3), 1, 4)) for _ in range(dice.count(1, 2))]
+    for _ in range(dice.count(1, 4)):
+        i, B, new = dice.randrange(len(prompts)), dice.count(1, 3), dice.randint(0, tokens + 1)
+        ids = [[*prompts[i], *dice.choices(range(3), k=new)] for _ in range(B)]
+        scores = [dice.sample([-np.inf, -3.0, -1.5, 0.0, 1.0, 4.0], 3) for _ in range(B)]
+        calls.append((i, np.array(ids), np.array(scores)))
+    return tokens, prompts, calls
+
+
+def run(greedy_start, tokens, prompts, calls):
+    """As a pipeline does for a batch: every prompt's hook first, and then the processors."""
+    toy, control = FunctionModel(None, "abc"), greedy_start(tokens)
+    SteeringPipeline(toy, [control]).steer()
+    hooks = [control.get_logits_processors(Context(toy, toy.tokenizer, p, {})) for p in prompts]
+    results = []
+    for i, ids, scores in calls:
+        scores = scores.copy()
+        for processor in [hooks[i]] if callable(hooks[i]) else hooks[i] or []:
+            scores = processor(ids, scores)
+        results.append(scores)
+    return results
+
+
+def agree(one, other, *args):
+    """A forced token may have any score: what counts is the masks and the probabilities."""
+    return all(
+        close(np.isinf(a), np.isinf(b)) and close(softmax(a), softmax(b))
+        for a, b in zip(one, other)
+    )
+
+
+def check(greedy_start):
+    compare(greedy_start, Solution, CASES, draw=draw, draws=200, run=run, line=LINE, agree=agree)
+
+
+@mistake("The prompt's tokens were counted too. Count only the new ones.")
 class CountsThePrompt(Solution):
     def get_logits_processors(self, context):
         return Solution(self.tokens - len(context.prompt_ids)).get_logits_processors(context)
 
 
-@mistake("Keep nothing about a prompt")
+@mistake("Two prompts got mixed up. Keep nothing about a prompt on `self`.")
 class RemembersThePrompt(Solution):
     def get_logits_processors(self, context):
         self.latest = super().get_logits_processors(context)[0]
         return [lambda ids, scores: self.latest(ids, scores)]
+
+
+@mistake(
+    "Your processor counts its calls. A search may ask about the same ids twice, or go back: "
+    "count the ids."
+)
+class CountsItsCalls(Solution):
+    def get_logits_processors(self, context):
+        (greedy,), calls = super().get_logits_processors(context), []
+
+        def processor(input_ids, scores):
+            calls.append(input_ids)
+            return greedy(np.zeros((1, len(context.prompt_ids) + len(calls) - 1)), scores)
+
+        return [processor]

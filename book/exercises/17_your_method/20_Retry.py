@@ -8,10 +8,8 @@ the last.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from decodebook.decoding import DecodingDriver, FunctionModel, SteeringPipeline
-from decodebook.learn.checking import Wrong, mistake
+from decodebook.learn.checking import Code, Spy, compare, mistake
 
 DIFFICULTY = "core"
 MINUTES = 20
@@ -60,42 +58,58 @@ class Solution(DecodingDriver):
         return sample
 
 
-def attempt(driver, wanted):
-    """Run it on a model whose samples are a, b, c and so on. Returns the text and the count."""
-    calls = []
-
-    def next_logits(ids):
-        calls.append(ids)
-        if len(calls) > 8:
-            raise Wrong("Your driver does not give up: stop after `tries` samples.")
-        return np.where(np.arange(8) == len(calls) - 1, 0, -np.inf)
-
-    control = driver(lambda text: text in wanted, 4)
-    pipeline = SteeringPipeline(FunctionModel(next_logits, list("abcdefgh")), [control])
-    return pipeline.generate("a", max_new_tokens=1).text, len(calls)
+def case(letters, good, tries, length=1):
+    """A model that says these letters in turn, one to a call, over and over."""
+    logits = "np.where(np.array(list('abcd')) == next(script), 0, -np.inf)"
+    model = Code(f"lambda ids, script=iter({letters!r} * 99): {logits}")
+    return model, Code(f"lambda text: text in {good}"), tries, length
 
 
-def check(driver):
-    for wanted, expected, cost in [(["b", "c"], "b", 2), (["a"], "a", 1), ([], "d", 4)]:
-        text, samples = attempt(driver, wanted)
-        story = f"\n\nThe samples are a, b, c, d, and the good ones are {wanted}. "
-        story += f"You drew {samples}, and returned {text!r}."
-        if text != expected:
-            raise Wrong(
-                f"Return the first good sample, or else the last, which is {expected!r}.{story}"
-            )
-        if samples != cost:
-            raise Wrong(f"Draw one sample at a time, and none after a good one.{story}")
+CASES = [case("abcd", ["b", "c"], 4), case("abcd", ["a"], 4), case("abcd", [], 3)]
+LINE = (
+    "from decodebook.decoding import FunctionModel, SteeringPipeline; "
+    "toy = SteeringPipeline(FunctionModel({0}, 'abcd'), [{name}({1}, {2})]); "
+    "[toy.generate('a', max_new_tokens={3}).text for _ in range(2)]"
+)
 
 
-@mistake("one sample at a time")
+def draw(dice):
+    length = dice.count(1, 3)
+    samples = ["".join(dice.choices("abcd", k=length)) for _ in range(dice.count(2, 6))]
+    good = dice.sample(samples, dice.randint(0, 2))
+    return case("".join(samples), good, dice.count(1, 6), length)
+
+
+def run(retry, next_logits, is_good, tries, length):
+    """The texts of two generations with one driver."""
+    model = Spy(next_logits, tries * length, "You drew more than `tries` samples.")
+    pipeline, texts = SteeringPipeline(FunctionModel(model, "abcd"), [retry(is_good, tries)]), []
+    for seed in range(2):
+        model.calls.clear()
+        texts.append(pipeline.generate("a", max_new_tokens=length, seed=seed).text)
+    return texts
+
+
+def check(retry):
+    fair = (
+        Code("lambda ids: [1, 0, 0, 0]"),
+        Code("lambda text: text == 'b'"),
+        200,
+        1,
+    )  # not greedy
+    compare(retry, Solution, CASES, draw=draw, draws=60, run=run, line=LINE, extremes=[fair])
+
+
+@mistake("You drew all the samples, even after a good one. Draw one at a time, and stop in time.")
 class DrawsThemAll(Solution):
     def decode(self, decoder):
         samples = decoder.extend([decoder.start] * self.tries)
         return next((sample for sample in samples if self.is_good(sample.text)), samples[-1])
 
 
-@mistake("or else the last")
+@mistake(
+    "You returned the first sample, good or not. Start again from `decoder.start` for each try."
+)
 class NeverRestarts(Solution):
     def decode(self, decoder):
         return decoder.extend([decoder.start])[0]

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...decoding import generate
 from ...decoding.interfaces import Model, Prompt
+from ..notebook.saving import HAS_A_STILL, WIDGET
 from .distributions import plot_distributions
 
 
@@ -17,9 +18,11 @@ class Slider:
     widget: Any
     still: bytes
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        still = {"image/png": base64.b64encode(self.still).decode(), "text/plain": "<sliders>"}
-        return {**self.widget._repr_mimebundle_(**kwargs), **still}
+    def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        # Written out, since ipywidgets 7, which Colab has, offers no bundle of its own.
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+        still = base64.b64encode(self.still).decode()
+        return {WIDGET: view, "image/png": still, "text/plain": "<sliders>"}, dict(HAS_A_STILL)
 
 
 def sampling_slider(

@@ -1,24 +1,23 @@
 """Generated text, with each token coloured by its probability."""
 
 import codecs
-import html
 import math
 from dataclasses import dataclass
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ...decoding import Generation, softmax
+from ...decoding.display import CERTAIN, EVEN, GREY, UNLIKELY, key, shade, span
 from ...decoding.interfaces import Model
 from .distributions import token_label
 from .style import visible
 
-SHADES = LinearSegmentedColormap.from_list("probability", ["#EE9A1F", "#FFF8E8", "#86C5EC"])
-GREY = "#DDDDDD"  # what was not drawn: the prompt, and forced tokens
+SHADES = LinearSegmentedColormap.from_list("probability", [UNLIKELY, EVEN, CERTAIN])
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Html:
 def show_tokens(model: Model, generation: Generation, alternatives: int = 5) -> Html:
     """The coloured text. Hover on a token to see what the model itself liked best there."""
     prompt, *tokens = _pieces(model, generation)
-    spans = [_span(*prompt, "the prompt")]
+    spans = [span(*prompt, "the prompt")]
     for i, (text, colour) in enumerate(tokens):
         probs = softmax(model.next_logits([generation.prompt_ids + generation.token_ids[:i]])[0])
         chance = "forced" if generation.forced[i] else f"{math.exp(generation.logprobs[i]):.3f}"
@@ -45,12 +44,11 @@ def show_tokens(model: Model, generation: Generation, alternatives: int = 5) -> 
         lines += ["", "the model's favourites:"]
         for other in np.argsort(-probs, kind="stable")[:alternatives]:
             lines.append(f"{token_label(model.tokenizer, int(other))}  {probs[other]:.3f}")
-        spans.append(_span(text, colour, "\n".join(lines)))
-    key = " ".join(_span(f" {p} ", to_hex(SHADES(p)), "") for p in (0.0, 0.25, 0.5, 0.75, 1.0))
+        spans.append(span(text, colour, "\n".join(lines)))
     return Html(
         '<div class="tex2jax_ignore mathjax_ignore">'  # a $ in the text is not maths
         f'<pre style="white-space:pre-wrap;line-height:1.5">{"".join(spans)}</pre>'
-        f"<small>probability {key} · hover on a token for the alternatives</small></div>"
+        f"<small>{key()} · hover on a token for the alternatives</small></div>"
     )
 
 
@@ -92,12 +90,5 @@ def _pieces(model: Model, generation: Generation) -> list[tuple[str, str]]:
     ):
         is_eos = token_id in tokenizer.eos_token_ids
         text = "<EOS>" if is_eos else decoder.decode(tokenizer.token_bytes(token_id))
-        pieces.append((text, GREY if forced else to_hex(SHADES(math.exp(logprob)))))
+        pieces.append((text, GREY if forced else shade(math.exp(logprob))))
     return pieces
-
-
-def _span(text: str, colour: str, title: str) -> str:
-    shown = html.escape(text).replace("\n", "↵\n")
-    return (
-        f'<span style="background:{colour};color:#000" title="{html.escape(title)}">{shown}</span>'
-    )

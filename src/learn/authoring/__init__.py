@@ -1,0 +1,1 @@
+"""Building the chapters, for those who write the book."""

@@ -1,0 +1,1 @@
+"""Running an answer through its check, safely, and putting the outcome into words."""

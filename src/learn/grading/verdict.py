@@ -1,0 +1,62 @@
+"""Run one answer through its check, in this process."""
+
+import warnings
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..checks.calls import Wrong
+from ..checks.printout import Printout
+from ..exercises.catalog import Exercise, run_as_module
+from .errors import Answer, explain
+from .off_limits import borrowed
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Literal["passed", "failed", "untouched"]
+    message: str = ""
+    printed: str = ""
+
+    @property
+    def details(self) -> str:
+        return "\n\n".join(filter(None, [self.message, self.printed]))
+
+
+def judge(exercise: Exercise, source: str) -> Verdict:
+    """The verdict on the text of an answer file. Nothing limits its time or its memory."""
+    return run_check(exercise, Answer(source, f"{exercise.name}.py"), Printout())
+
+
+def run_check(exercise: Exercise, answer: Answer, printout: Printout) -> Verdict:
+    check = exercise.module.check
+    try:
+        with (
+            redirect_stdout(printout),
+            redirect_stderr(printout),
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+        ):
+            check(_load(exercise, answer))
+    except Wrong as wrong:
+        message = "\n\n".join([str(wrong), *getattr(wrong, "__notes__", [])])
+        return Verdict("failed", message, printout.on_failing())
+    except (KeyboardInterrupt, MemoryError):
+        raise
+    except BaseException as error:  # sys.exit() too
+        return Verdict("failed", explain(error, answer), printout.on_failing())
+    return Verdict("passed", printed=printout.on_passing())
+
+
+def _load(exercise: Exercise, answer: Answer) -> object:
+    module = run_as_module("answer", answer.source, answer.filename)
+    if theirs := borrowed(answer.source, exercise.module.OFF_LIMITS):
+        raise Wrong(
+            f"Your answer uses the library's version, `{theirs}`. "
+            "The exercise is to write it yourself."
+        )
+    if not callable(found := getattr(module, exercise.name, None)):
+        raise Wrong(f"Your answer must define a function or class named `{exercise.name}`.")
+    return found

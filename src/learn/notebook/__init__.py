@@ -1,0 +1,1 @@
+"""What happens inside a running notebook: the `%%exercise` cell, and saving."""

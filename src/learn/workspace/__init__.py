@@ -1,0 +1,1 @@
+"""The reader's work/ folder: answers, copies of chapters, and progress."""

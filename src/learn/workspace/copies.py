@@ -1,0 +1,87 @@
+"""The reader's own copies of the chapters."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..exercises.catalog import find
+from ..exercises.cells import Cell, stub_cell_source
+from .folder import Work, keep, write
+
+_SOLUTION = b"Solution</b>"
+
+
+@dataclass(frozen=True)
+class Copy:
+    work: Work
+    chapter: Path
+
+    @property
+    def path(self) -> Path:
+        return self.work.folder / self.chapter.name
+
+    @property
+    def is_old(self) -> bool:
+        return _stamp(json.loads(self.chapter.read_bytes())).encode() not in self.path.read_bytes()
+
+    @property
+    def has_solutions(self) -> bool:
+        return _SOLUTION in self.path.read_bytes()
+
+    def make(self, solutions: bool) -> None:
+        """Copy the chapter, with the reader's answers in it. An earlier copy goes to old/."""
+        notebook, typed = json.loads(self.chapter.read_bytes()), self._typed_answers()
+        notebook["metadata"]["decodebook_edition"] = _stamp(notebook)
+        notebook["cells"] = [c for c in notebook["cells"] if solutions or _part(c) != "solution"]
+        for cell in notebook["cells"]:
+            if _part(cell) == "stub":
+                self._fill(cell, typed)
+        if self.path.exists():
+            keep(self.work.folder / "old" / self.path.name, self.path.read_bytes())
+        write(self.path, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
+
+    def _fill(self, cell: Cell, typed: dict[str, str]) -> None:
+        exercise = find(cell["metadata"]["exercise"])
+        if answer := self.work.read(exercise):
+            self.work.note_cell(exercise, answer)
+        else:
+            answer = typed.get(exercise.name)
+        if answer and not exercise.is_untouched(answer):
+            source = stub_cell_source(exercise, answer).splitlines(keepends=True)
+            cell |= {"source": source, "outputs": [], "execution_count": None}
+
+    def _typed_answers(self) -> dict[str, str]:
+        """What stands in the earlier copy's exercise cells, which may never have been run."""
+        try:
+            cells = [c for c in json.loads(self.path.read_bytes())["cells"] if _part(c) == "stub"]
+            lines = {c["metadata"]["exercise"]: "".join(c["source"]).split("\n") for c in cells}
+        except (FileNotFoundError, ValueError, LookupError, TypeError):  # none, or a damaged one
+            return {}
+        return {
+            name: "\n".join(line for line in cell if not line.startswith("%%exercise"))
+            for name, cell in lines.items()
+        }
+
+
+def wants_solutions(work: Work, copies: list[Copy], asked: bool | None) -> bool:
+    """What the reader asks for now, or else asked for last, or else has in their copies."""
+    choice = work.folder / ".solutions"
+    if asked is not None:
+        write(choice, "yes\n" if asked else "no\n")
+    if choice.exists():
+        return choice.read_text("utf-8").strip() == "yes"
+    made = [copy for copy in copies if copy.path.exists()]
+    return not made or any(copy.has_solutions for copy in made)
+
+
+def _stamp(notebook: Any) -> str:
+    """A hash of the chapter's text, by which we can tell when a copy is old."""
+    sources = [cell["source"] for cell in notebook["cells"]]
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()
+
+
+def _part(cell: Cell) -> str | None:
+    tags = cell["metadata"].get("tags", [])
+    return next((part for part in ("stub", "solution") if part in tags), None)

@@ -1,0 +1,20 @@
+"""The verdicts on the answers that are saved in a work folder."""
+
+from ..exercises.catalog import Exercise
+from ..grading.errors import Answer
+from ..grading.verdict import Verdict
+from ..grading.worker import Worker
+from .folder import Work
+
+
+def mark(work: Work, exercise: Exercise, worker: Worker) -> Verdict:
+    try:
+        source = work.read(exercise)
+    except OSError as error:
+        return Verdict("failed", f"{exercise.name}.py cannot be read: {error.strerror}.")
+    if source is None:
+        return Verdict("untouched")
+    verdict = worker.judge(exercise, Answer(source, f"{exercise.name}.py"))
+    if verdict.status == "failed":
+        worker.close()  # the answer may have damaged the process, so the next gets a new one
+    return verdict
