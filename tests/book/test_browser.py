@@ -1,6 +1,7 @@
 """A new reader's first minutes, in JupyterLab in a real browser."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,12 +10,13 @@ import time
 
 import pytest
 
-HEAD = "%%exercise likeliest_token\ndef likeliest_token(tokens, probs):\n    return "
+HEAD = "# my answer\n%%exercise likeliest_token\ndef likeliest_token(tokens, probs):\n    "
+ENDLESS = HEAD + "while len(tokens) > 0: print('left:', len(tokens))"
 
 
 @pytest.fixture
 def lab(tmp_path):
-    """Run `decodebook start` in an empty folder. Gives the address of chapter 0."""
+    """Run `decodebook start` in an empty folder. Gives its address and environment."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
@@ -27,6 +29,7 @@ def lab(tmp_path):
     )
     env = {name: value for name, value in os.environ.items() if name != "DECODEBOOK_WORK"}
     env |= {"JUPYTER_CONFIG_DIR": str(config), "JUPYTER_PORT": str(port), "JUPYTER_TOKEN": "test"}
+    env |= {"JUPYTER_RUNTIME_DIR": str(tmp_path / "runtime")}
     command = [sys.executable, "-m", "decodebook", "start"]
     with subprocess.Popen(command, cwd=tmp_path, env=env) as server:
         for _ in range(300):
@@ -40,58 +43,99 @@ def lab(tmp_path):
         server.wait(30)
 
 
-@pytest.mark.browser
-def test_a_reader_gets_it_wrong_solves_it_and_keeps_the_answer(lab, tmp_path):
+@pytest.fixture
+def page(lab, tmp_path):
+    """The page that `decodebook start` would open in the reader's browser."""
     from playwright.sync_api import expect, sync_playwright
 
-    address, env = lab
+    expect.set_options(timeout=90_000)
+    (opener,) = (tmp_path / "runtime").glob("jpserver-*-open.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1300, "height": 12_000})  # every cell in view
-        page.goto(f"{address}/lab/tree/00_start.ipynb?token=test")
-        expect.set_options(timeout=90_000)
+        page.goto(re.search(r'href="([^"]+)"', opener.read_text("utf-8"))[1])
         expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
-        cell = page.locator(".jp-CodeCell", has_text="%%exercise likeliest_token")
-        verdict = cell.locator(".jp-OutputArea")
-
-        def type_in(source):
-            cell.locator(".cm-content").click()
-            page.keyboard.press("ControlOrMeta+a")
-            page.keyboard.insert_text(source)
-
-        def command(name):
-            page.evaluate(f"void window.jupyterapp.commands.execute('notebook:{name}')")
-
-        command("run-all-cells")
-        expect(verdict).to_contain_text("is not started")
-        stub = (tmp_path / "work/answers/likeliest_token.py").read_text("utf-8")
-
-        type_in(HEAD + "tokens[probs.argmin()]")
-        page.keyboard.press("Shift+Enter")
-        expect(verdict).to_contain_text("does not pass yet")
-        expect(verdict).to_contain_text("Expected:")
-        type_in(HEAD + "tokens[probs.argmax()]")
-        page.keyboard.press("Shift+Enter")
-        expect(verdict).to_contain_text("✓")
-
-        # Even with the stub back in the cell, a restart and Run All keep the answer.
-        type_in(f"%%exercise likeliest_token\n{stub}")
-        command("clear-all-cell-outputs")
-        expect(verdict).not_to_contain_text("✓")
-        command("restart-run-all")
-        page.locator(".jp-Dialog").get_by_role("button", name="Confirm").click()
-        expect(verdict).to_contain_text("✓")
-
-        page.goto(f"{address}/lab/tree/04_sampling.ipynb?reset")
-        expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
-        command("run-all-cells")
-        picture = page.locator("img.widget-image")
-        expect(picture).to_be_visible()
-        before = picture.get_attribute("src")
-        page.locator(".noUi-handle").first.press("ArrowRight")
-        expect(picture).not_to_have_attribute("src", before)
+        yield page
         browser.close()
 
-    run = [sys.executable, "-m", "pytest"]
-    result = subprocess.run(run, cwd=tmp_path / "work", env=env, capture_output=True, text=True)
+
+def command(page, name):
+    page.evaluate(f"void window.jupyterapp.commands.execute('{name}')")
+
+
+def run(page, cell, source):
+    cell.locator(".cm-content").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(source)
+    page.keyboard.press("ControlOrMeta+Enter")
+
+
+@pytest.mark.browser
+def test_a_new_reader_goes_from_start_through_every_slip_to_a_pass(page, lab, tmp_path):
+    from playwright.sync_api import expect
+
+    expect(page.locator(".jp-Notebook h1")).to_contain_text("0. Start")
+    cell = page.locator(".jp-CodeCell", has_text="%%exercise likeliest_token")
+    verdict, file = cell.locator(".jp-OutputArea"), tmp_path / "work/answers/likeliest_token.py"
+
+    run(page, cell, HEAD + "return tokens[probs.argmin()]")  # before any other cell
+    expect(verdict).to_contain_text("That is the least likely token")
+    call = re.search(r"Call: +(.*)", verdict.inner_text())[1]
+    command(page, "notebook:insert-cell-below")
+    scratch = page.locator(".jp-Notebook .jp-CodeCell.jp-mod-active")
+    expect(scratch).not_to_contain_text("%%exercise")
+    run(page, scratch, call)
+    expect(scratch.locator(".jp-OutputArea")).to_contain_text("'c'")
+
+    run(page, cell, HEAD + "return tokens[prbos.argmax()]")
+    expect(verdict).to_contain_text("Did you mean `probs`?")
+    expect(verdict).to_contain_text("this cell, line 4:")
+
+    run(page, cell, ENDLESS)
+    for words in ("still running after 10 s", "this cell, line 4:", "left: 4", call):
+        expect(verdict).to_contain_text(words)
+    run(page, cell, ENDLESS + "  # again")
+    expect(verdict).not_to_contain_text("still running")
+    page.wait_for_timeout(3000)
+    command(page, "kernelmenu:interrupt")
+    for words in ("You stopped your code", "this cell, line 4:", "left: 4"):
+        expect(verdict).to_contain_text(words)
+    expect(verdict).not_to_contain_text("Traceback")
+
+    run(page, cell, HEAD + "return tokens[probs.argmax()]")
+    expect(verdict).to_contain_text("✓ likeliest_token passes")
+
+    # A restart and Run All keep an answer that was since improved in an editor.
+    file.write_text(better := file.read_text("utf-8") + "# better\n", "utf-8")
+    command(page, "notebook:restart-run-all")
+    page.locator(".jp-Dialog").get_by_role("button", name="Confirm").click()
+    expect(verdict).to_contain_text("is newer than this cell")
+    expect(page.get_by_text("Python 3 (ipykernel) | Idle")).to_be_visible()
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("already loaded")
+    assert file.read_text("utf-8") == better
+
+    pytest_ = [sys.executable, "-m", "pytest"]
+    result = subprocess.run(
+        pytest_, cwd=tmp_path / "work", env=lab[1], capture_output=True, text=True
+    )
     assert "1 passed" in result.stdout and "Solved 1 of" in result.stdout
+
+
+@pytest.mark.browser
+def test_a_slider_redraws_and_is_a_still_picture_when_reopened(page, lab, tmp_path):
+    from playwright.sync_api import expect
+
+    cell = page.locator(".jp-CodeCell").first
+    imports = "from decodebook import load\nfrom decodebook.learn import sampling_slider\n"
+    run(page, cell, imports + "sampling_slider(load('tiny'), 'ROMEO:')")
+    picture = cell.locator("img.widget-image")
+    expect(picture).to_be_visible()
+    before = picture.get_attribute("src")
+    cell.locator(".noUi-handle").first.press("ArrowRight")
+    expect(picture).not_to_have_attribute("src", before)
+
+    page.evaluate("window.jupyterapp.commands.execute('docmanager:save').then(() => null)")
+    shutil.copy(tmp_path / "work/00_start.ipynb", tmp_path / "work/later.ipynb")
+    page.goto(f"{lab[0]}/lab/tree/later.ipynb?reset&token=test")  # where the widget's kernel is not
+    expect(page.locator(".jp-CodeCell").first.locator(".jp-RenderedImage img")).to_be_visible()
+    expect(page.locator(".jp-Notebook")).not_to_contain_text("model not found")

@@ -4,8 +4,8 @@ import sys
 import nbformat
 import pytest
 
-from decodebook.cli import main
-from decodebook.learn import catalog
+from decodebook.cli import main, start
+from decodebook.learn.exercises import catalog
 from decodebook.learn.exercises.cells import expand
 
 
@@ -41,7 +41,7 @@ def test_it_overwrites_nothing_and_says_which_copies_are_old(tmp_path, chapter, 
     assert "older" not in capsys.readouterr().out
     publish(chapter, "# Second edition")
     main(["start", "--no-launch"])
-    assert "05_truncation.ipynb is older than the book" in capsys.readouterr().out
+    assert "Older than the book: 05_truncation." in capsys.readouterr().out
     assert b"My notes" in copy.read_bytes()
     assert answer.read_text() == "mine"
 
@@ -56,11 +56,57 @@ def test_a_class_gets_hints_but_no_solutions(tmp_path, chapter):
 def test_solutions_that_were_copied_earlier_are_pointed_out(capsys):
     main(["start", "--no-launch"])
     main(["start", "--no-launch", "--no-solutions"])
-    assert "still holds its solutions" in capsys.readouterr().out
+    assert "Copied with solutions: 05_truncation." in capsys.readouterr().out
+
+
+def test_the_choice_of_solutions_is_remembered_until_it_is_changed(tmp_path, chapter):
+    copy = tmp_path / "work" / chapter.name
+    main(["start", "--no-launch", "--no-solutions"])
+    copy.unlink()
+    main(["start", "--no-launch"])
+    assert "mass_before" not in copy.read_text("utf-8")
+    main(["start", "--no-launch", "--solutions", "--update"])
+    assert "mass_before" in copy.read_text("utf-8")
+
+
+def test_a_folder_with_no_record_of_the_choice_goes_by_its_copies(tmp_path, chapter):
+    main(["start", "--no-launch", "--no-solutions"])
+    (tmp_path / "work/.solutions").unlink()
+    publish(chapter, "# Newer")
+    main(["start", "--no-launch", "--update"])
+    text = (tmp_path / "work" / chapter.name).read_text("utf-8")
+    assert "Newer" in text and "mass_before" not in text
+
+
+@pytest.mark.parametrize("damage", [b"", b"<<<<<<< HEAD"])
+def test_an_update_keeps_the_old_copy_and_what_was_typed_but_never_run(tmp_path, chapter, damage):
+    main(["start", "--no-launch"])
+    copy = tmp_path / "work" / chapter.name
+    old = damage + copy.read_bytes().replace(b"raise NotImplementedError", b"return 'draft'")
+    copy.write_bytes(old)
+    publish(chapter, "# Newer")
+    for _ in range(2):
+        assert main(["start", "--no-launch", "--update"]) == 0
+    assert [path.read_bytes() for path in tmp_path.glob("work/old/*")] == [old]
+    assert b"Newer" in copy.read_bytes()
+    assert (b"return 'draft'" in copy.read_bytes()) == (not damage)
+
+
+def test_it_opens_and_names_the_chapter_with_the_next_exercise(tmp_path, monkeypatch, capsys):
+    opened = []
+    monkeypatch.setattr(start, "_launch", lambda folder, notebook: opened.append(notebook))
+    main(["start"])
+    assert "Begin with 00_start.ipynb." in capsys.readouterr().out
+    for exercise in catalog.exercises()[:3]:
+        (tmp_path / f"work/answers/{exercise.name}.py").write_text(exercise.solution)
+    main(["start"])
+    assert "01_autograd.ipynb: your next exercise is numeric_gradient" in capsys.readouterr().out
+    assert opened == ["00_start.ipynb", "01_autograd.ipynb"]
 
 
 def test_without_jupyterlab_it_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "jupyterlab.labapp", None)
+    monkeypatch.delitem(sys.modules, "decodebook.learn.notebook.lab", raising=False)
     assert main(["start"]) == 2
     assert "pip install jupyter" in capsys.readouterr().err
 

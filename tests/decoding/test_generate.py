@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import re
 
 import numpy as np
 import pytest
@@ -185,7 +186,7 @@ def test_a_generation_is_immutable_plain_and_safe_to_show():
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.text = ""
     assert json.loads(json.dumps(result.to_dict()))["token_ids"] == [1, 2]
-    assert "&lt;b&gt;&amp;" in result._repr_html_()
+    assert "&lt;b&gt;&amp;" in re.sub("<.*?>", "", result._repr_html_())
     assert "<b>" not in result._repr_html_()
 
 

@@ -7,6 +7,7 @@ from matplotlib.text import Text
 
 from decodebook.decoding import generate
 from decodebook.learn import plot_stages, plot_tokens, sampling_slider, show_tokens, visible
+from decodebook.learn.notebook.saving import WIDGET, keep_the_stills
 from tests.toys import constant, emits
 
 HOSTILE = ['"><script>', r"$\nonsense{$", " &amp;\n"]
@@ -60,7 +61,14 @@ def test_moving_a_slider_redraws_the_picture():
     temperature, *_, image = slider.widget.children
     temperature.value = 0
     assert bytes(image.value) != slider.still
-    assert "image/png" in slider._repr_mimebundle_()
+
+
+def test_a_slider_is_saved_as_its_picture_and_other_widgets_are_left():
+    data, metadata = sampling_slider(constant([0.0, 1.0]), "a")._repr_mimebundle_()
+    ours, other = {"data": dict(data), "metadata": metadata}, {"data": dict(data), "metadata": {}}
+    keep_the_stills({"type": "notebook", "content": {"cells": [{"outputs": [ours, other]}]}})
+    assert ours["data"].keys() == {"image/png", "text/plain"}
+    assert WIDGET in other["data"]
 
 
 def test_spaces_and_newlines_are_made_visible():

@@ -12,6 +12,7 @@ import pytest
 
 from decodebook.cli import main
 from decodebook.learn.authoring.notebooks import execute
+from decodebook.learn.workspace import progress
 
 with zipfile.ZipFile(Path(__file__).parent / "stored/work.zip") as archive:
     CHAPTERS = [name for name in archive.namelist() if name.endswith(".ipynb")]
@@ -47,6 +48,19 @@ def test_all_the_answers_in_a_work_folder_still_pass(old_work):
     run = subprocess.run(command, cwd=old_work, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
     assert "64 passed" in run.stdout
+
+
+def test_an_update_keeps_every_file_and_shows_the_answers(old_work, monkeypatch):
+    monkeypatch.setattr(progress, "place_to_go_on", lambda work: ("", ""))  # it checks them all
+    before = {path: path.read_bytes() for path in old_work.rglob("*.*")}
+    assert main(["start", "--no-launch", "--update"]) == 0
+    for path, data in before.items():
+        is_chapter = path.suffix == ".ipynb"
+        kept = old_work / "old" / f"{path.stem}.1.ipynb" if is_chapter else path
+        assert kept.read_bytes() == data
+    cells = [c.source for name in CHAPTERS for c in nbformat.read(old_work / name, 4).cells]
+    for path in (path for path in before if path.parent.name == "answers"):
+        assert f"%%exercise {path.stem}\n{before[path].decode().rstrip()}" in cells
 
 
 @pytest.mark.released

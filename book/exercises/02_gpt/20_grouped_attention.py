@@ -59,7 +59,7 @@ CASES = [(np.zeros((1, 3, 1)), np.zeros((1, 3, 1)), np.array([[[6.0], [12.0], [0
 def draw(dice):
     G, T, d = dice.count(1, 3), dice.count(1, 4), dice.count(1, 4)
     q, k, v = (dice.numbers(heads, T, d) for heads in (G * dice.count(1, 3), G, G))
-    return (q * dice.choice([1, 1, 1, 1, 1000])).round(2), k, v
+    return (q * dice.choice([1, 1, 1, 1, 1, 1000, 10_000])).round(2), k, v
 
 
 def check(grouped_attention):

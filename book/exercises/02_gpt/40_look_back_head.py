@@ -91,7 +91,8 @@ def run(look_back_head, distance, d):
         raise Wrong(f"The last position looks mostly {by_distance.argmax()} back, not {distance}.")
     if not least >= 0.99:
         raise Wrong(
-            f"No position outscores the right one, but it gets only {least:.4f} of the weight."
+            f"Nowhere gets more weight than {distance} back, but it gets only {least:.4f} at "
+            "worst, and needs 0.99."
         )
     return True
 

@@ -7,7 +7,8 @@ fine, yet it has two bugs. Mend them.
 `table` is a [V, V] `Tensor` of logits with one row for each previous token. Each piece is a pair
 `(inputs, targets)` of 1-D arrays, and pieces differ in length. `accumulate_gradient(table, pieces)`
 must return, as an array, the gradient of the mean surprise over all the tokens of these pieces. It
-is called once for each training step, on the same table, whose `.data` it must not change.
+is called once for each training step, on the same table, whose `.data` it must not change. Other
+code may use the table too.
 """
 
 import numpy as np
@@ -59,9 +60,9 @@ def solution(table, pieces):
 
 
 def case(*steps):
-    """The logits, and the pieces of each training step."""
+    """The logits, the pieces of each training step, and what is in `.grad` at first."""
     steps = [[(np.array(inputs), np.array(targets)) for inputs, targets in step] for step in steps]
-    return np.array([[1.0, 0.0], [0.0, 2.0]]), steps
+    return np.array([[1.0, 0.0], [0.0, 2.0]]), steps, None
 
 
 CASES = [
@@ -69,8 +70,9 @@ CASES = [
     case([([0], [1]), ([1, 0, 1], [0, 1, 1])]),
     case([([0], [1])], [([1], [1])]),
 ]
+NOTE = "The list has a gradient for each call on the one table."
 LINE = (
-    "from decodebook.core import Tensor; toy = Tensor({0}, requires_grad=True); "
+    "from decodebook.core import Tensor; toy = Tensor({0}, requires_grad=True); toy.grad = {2}; "
     "[np.copy({name}(toy, pieces)) for pieces in {1}]"
 )
 
@@ -83,11 +85,12 @@ def draw(dice):
         return tuple(np.array(dice.choices(range(V), k=length)) for _ in range(2))
 
     steps = [[piece() for _ in range(dice.count(1, 4))] for _ in range(dice.count(1, 3))]
-    return dice.numbers(V, V), steps
+    return dice.numbers(V, V), steps, np.ones((V, V)) if dice.chance(0.2) else None
 
 
-def run(accumulate_gradient, logits, steps):
+def run(accumulate_gradient, logits, steps, old_grad):
     table, grads = Tensor(logits.copy(), requires_grad=True), []
+    table.grad = None if old_grad is None else old_grad.copy()
     for pieces in steps:
         grad = accumulate_gradient(table, pieces)
         grads.append(grad.copy() if isinstance(grad, np.ndarray) else grad)
@@ -98,7 +101,7 @@ def run(accumulate_gradient, logits, steps):
 
 def check(accumulate_gradient):
     rules = {"draw": draw, "draws": 80, "run": run, "line": LINE, "tolerance": 1e-5}
-    compare(accumulate_gradient, solution, CASES, **rules)
+    compare(accumulate_gradient, solution, CASES, note=NOTE, **rules)
 
 
 @mistake("Every piece weighs the same, but every token should.")
@@ -117,9 +120,7 @@ def clears_for_every_piece(table, pieces):
     return solution(table, pieces[-1:]) * share
 
 
-@mistake(
-    "The first call on a table is right. In the next, the last step's gradient is still in `.grad`."
-)
+@mistake("An earlier gradient is still in `.grad`, and was added to this one.")
 def never_clears(table, pieces):
     old = 0 if table.grad is None else table.grad
     table.grad = old + solution(table, pieces)

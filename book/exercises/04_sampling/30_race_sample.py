@@ -66,6 +66,8 @@ LINE = "np.bincount({name}({0}, {1}, 20000, np.random.default_rng({2})), minleng
 
 def draw(dice):
     logits = dice.logits(dice.randint(2, 7), masked=True, far=1000)
+    if dice.chance(0.25):  # gaps that only a great heat closes
+        return (400 * dice.numbers(3)).round(), 1000.0, dice.randrange(100), 3
     return logits, dice.choice([0.3, 1.0, 2.0, 3.0, 5.0]), dice.randrange(100), len(logits)
 
 
@@ -92,7 +94,7 @@ def agree(one, other, *args):
 
 def check(race_sample):
     rules = {"draw": draw, "draws": 30, "run": frequencies, "line": LINE, "agree": agree}
-    compare(race_sample, solution, CASES, **rules)
+    compare(race_sample, solution, CASES, note="Both are counted from random draws.", **rules)
 
     def toss(n, rng):
         return ids_of(race_sample, np.zeros(2), 1.0, n, rng)
@@ -105,7 +107,10 @@ def check(race_sample):
     echoes = np.fft.irfft(abs(np.fft.rfft(2 * first - 1)) ** 2) / 4096  # correlation, by distance
     pairs = {tuple(toss(2, rng)) for _ in range(100)}
     if abs(echoes[1:]).max() > 0.15 or len(pairs) < 4:
-        raise Wrong("The frequencies are right, but the draws are not independent of each other.")
+        raise Wrong(
+            "The frequencies are right, but the draws are not independent of each other. With a "
+            f"fair coin, n = 4096 began {show(first[:20])}, and n = 2 gave {show(sorted(pairs))}."
+        )
 
 
 @mistake("Two tokens come out right, but more than two do not. How should speed and luck combine?")

@@ -85,8 +85,14 @@ def agree(one, other, logits, bits):
     return min(one, other) > 0 and abs(entropy_at(logits, one) - entropy_at(logits, other)) <= 1e-3
 
 
+def note(temperature, logits, bits):
+    if temperature <= 0:
+        return "A temperature is above 0."
+    return f"Your temperature gives {entropy_at(logits, temperature):.4f} bits."
+
+
 def check(temperature_for_entropy):
-    compare(temperature_for_entropy, solution, CASES, draw=draw, draws=100, agree=agree)
+    compare(temperature_for_entropy, solution, CASES, draw=draw, draws=100, agree=agree, note=note)
 
 
 @mistake("You measured entropy with natural logarithms. Bits take log2.")

@@ -63,8 +63,8 @@ CASES = [
 def draw(dice):
     probs = dice.probs(dice.count(1, dice.choice([6, 6, 40])))
     total = dice.choice(np.sort(probs)[::-1].cumsum())
-    p = dice.choice([total, total + 1e-4, dice.randint(1, 99) / 100, dice.randint(1, 999) / 1000])
-    return probs, min(1.0, round(p, 4))
+    p = dice.choice([total, total + 3e-6, dice.randint(1, 99) / 100, dice.randint(1, 999) / 1000])
+    return probs, min(1.0, round(p, 6))
 
 
 def check(top_p):

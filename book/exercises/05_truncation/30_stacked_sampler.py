@@ -91,6 +91,8 @@ CASES = [
 def draw(dice):
     logits = dice.logits(V := dice.count(1, dice.choice([7, 7, 40])), masked=True, far=1000)
     temperature, k = dice.choice([0.2, 0.5, 1.0, 1.5, 3.0]), dice.randint(1, V + 1)
+    if dice.chance(0.1):  # gaps that only a great heat closes
+        logits, temperature = (400 * dice.numbers(V)).round(), 1000.0
     p = dice.choice([0.05, 0.35, 0.55, 0.7, 0.85, 0.95, 1.0])
     totals = np.sort(solution(logits, temperature, k, 2))[::-1].cumsum()
     return (logits, temperature, k, p) if p == 1 or abs(totals - p).min() > 1e-4 else None

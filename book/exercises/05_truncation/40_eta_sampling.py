@@ -14,7 +14,7 @@ Then a question to think over: can this rule ever cut every token?
 
 import numpy as np
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "variant"
 MINUTES = 15
@@ -77,7 +77,8 @@ def draw(dice):
 
 
 def check(eta_sampling):
-    compare(eta_sampling, solution, CASES, draw=draw, draws=500, new=True)
+    long_tail = (Code("np.array([0.5, 0.29, 0.01] + [5e-7] * 400_000)"), 0.02)
+    compare(eta_sampling, solution, CASES, draw=draw, extremes=[long_tail], draws=500, new=True)
 
 
 def cut_below(probs, bar):

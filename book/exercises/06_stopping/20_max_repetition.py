@@ -9,7 +9,7 @@ With the default limit, `[5, 7, 7, 7]` may go on, and `[5, 7, 7, 7, 7]` must sto
 
 import itertools
 
-from decodebook.learn.checking import compare, mistake
+from decodebook.learn.checking import Code, compare, mistake
 
 DIFFICULTY = "warm-up"
 MINUTES = 5
@@ -51,6 +51,8 @@ def draw(dice):
     ids, limit = dice.choice([[0, 1], [1, 11, 111], [0, 2, 4], [3, 5, 500]]), dice.count(0, 6)
     runs = [[dice.choice(ids)] * dice.randint(1, limit + 2) for _ in range(dice.count(1, 5))]
     tokens = list(itertools.chain(*runs))
+    if 500 in tokens:
+        tokens = Code(f"np.array({tokens}).tolist()")  # equal ids need not be one object
     return (tokens,) if limit == 3 else (tokens, limit)
 
 

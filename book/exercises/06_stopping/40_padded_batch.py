@@ -69,13 +69,15 @@ def solution(next_tokens, prompts, eos, pad, max_new_tokens):
     return ids[:, prompts.shape[1] :], reasons
 
 
-def case(rows):
+def case(rows, pad=0):
     """A call with a model that says these rows. A prompt is the number of its row."""
     model = Code(f"lambda ids: np.array({rows})[ids[:, 0], ids.shape[1] - 1]")
-    return model, np.arange(len(rows))[:, None], 9, 0, len(rows[0])
+    return model, np.arange(len(rows))[:, None], 9, pad, len(rows[0])
 
 
 CASES = [case([[1, 2, 9, 4]]), case([[1, 9, 5, 5], [2, 3, 9, 5]]), case([[9, 5, 5], [2, 3, 4]])]
+CASES += [case([[9, 5], [0, 0]]), case([[9, 5], [2, 3]], pad=9)]
+LINE = "{name}({0}, {1}, eos={2}, pad={3}, max_new_tokens={4})"
 
 
 def draw(dice):
@@ -97,7 +99,7 @@ def run(padded_batch, next_tokens, prompts, eos, pad, limit):
 
 
 def check(padded_batch):
-    compare(padded_batch, solution, CASES, draw=draw, run=run, whole=True)
+    compare(padded_batch, solution, CASES, draw=draw, run=run, line=LINE, whole=True)
 
 
 @mistake("The batch ended while a row was still writing. Wait for all of them.")

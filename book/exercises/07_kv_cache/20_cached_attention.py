@@ -71,7 +71,7 @@ CASES = [(ONE, ONE, OTHER, NONE, NONE), (ONE, ONE, OTHER, OTHER, ONE)]
 def draw(dice):
     P, T, d = dice.count(0, 5), dice.count(1, 4), 2 * dice.count(1, 3)
     q, *others = (dice.numbers(n, d) for n in (T, T, T, P, P))
-    return (q * dice.choice([1, 1, 1, 1, 1, 1, 1000])).round(2), *others
+    return (q * dice.choice([1, 1, 1, 1, 1, 1000, 10_000])).round(2), *others
 
 
 def check(cached_attention):

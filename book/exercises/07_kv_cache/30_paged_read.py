@@ -94,8 +94,8 @@ def run(paged_read, texts, size):
         for text, ours, theirs in zip(texts, needed, work):
             if theirs > ours:
                 raise Wrong(
-                    f"The entries are right, but you computed {theirs} positions of {text!r}, "
-                    f"where {ours} would do."
+                    f"The entries are right, but you computed {theirs} of the positions of "
+                    f"{text!r}, where {ours} would do."
                 )
         for past in pasts:
             if past and len(past) != len(past[-1]):

@@ -93,7 +93,8 @@ def agree(one, other, *args):
 
 def check(line_limit):
     line = "list(map({name}({0}, {1}), {2}, {3}))"
-    compare(line_limit, solution, CASES, draw=draw, run=run, line=line, agree=agree)
+    note = "One processor is called on each array of ids in turn, with the matching scores."
+    compare(line_limit, solution, CASES, draw=draw, run=run, line=line, note=note, agree=agree)
 
 
 @mistake("The first row decided for the whole batch. Each row has a line of its own.")

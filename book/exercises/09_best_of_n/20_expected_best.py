@@ -2,8 +2,8 @@
 
 The chapter dealt its pool into groups, which is noisy when there are few. Write
 `expected_best(rewards, n)`, which returns the mean, over *every* way to choose `n` different
-members of the pool, of the best reward among them. `rewards` is a list in no order, and may be far
-too long to try every way.
+members of the pool, of the best reward among them. `rewards` is a list in no order, and may hold
+over a thousand, which is far too many to try every way.
 
 For `[1, 2, 4]` and `n = 2`, the three pairs have the bests 2, 4 and 4, so the answer is 10/3.
 """
@@ -49,6 +49,7 @@ def solution(rewards, n):
 
 CASES = [([1, 2, 4], 2), ([4, 1, 2], 2), ([3, 3, 1, 0], 2), ([4, 1, 2], 1), ([4, 1, 2], 3)]
 EXTREMES = [(Code("[i * 37 % 101 / 10 for i in range(200)]"), n) for n in (20, 100)]
+EXTREMES += [(Code("[i / 10 for i in range(1100)]"), 550)]  # too many ways for a float to count
 
 
 def draw(dice):

@@ -57,7 +57,9 @@ CASES = [
 
 def draw(dice):
     B, V = dice.count(1, 5), dice.count(1, 8)
-    options = dice.choice([[0, -1, -2], [0, -0.5, -1, -3.25, -np.inf], [-0.125, -1e10, -np.inf]])
+    options = dice.choice(
+        [[0, -1, -2], [0, -0.5, -1, -3.25, -np.inf], [-1, -1 - 1e-10, -1e10, -np.inf]]
+    )
     totals = np.array(dice.choices([0, -0.5, -1, -2], k=B)) - dice.choice([0.0, 0.0, 0.0, 1000.0])
     logprobs = np.reshape(dice.choices(options, k=B * V), (B, V)).astype(float)
     return totals, logprobs, dice.randint(1, dice.choice([4, B * V + 2]))

@@ -70,7 +70,7 @@ CASES = [
 
 
 def draw(dice):
-    script = "".join(dice.choices("ab >>", k=dice.count(2, 7)))
+    script = "".join(dice.choices("aW >>", k=dice.count(2, 7)))
     place = dice.choice(["len(text)", "sum(map(ord, text))"])
     model = Code(f"lambda text: {script!r}[{place} % {len(script)}]")
     return model, dice.count(0, 14), dice.count(0, 4)

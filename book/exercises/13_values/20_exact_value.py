@@ -50,6 +50,9 @@ GOALS = [ONE_B, Code("lambda text: text[:1] == text[-1:]"), Code("lambda text: '
 CASES = [(STICKY, "a", 1, ONE_B), (STICKY, "a", 2, ONE_B), (STICKY, "ab", 0, ONE_B)]
 
 
+RARE = (Code("lambda text: {'a': 0.99, 'b': 0.01}"), "", 6, Code("lambda text: 'a' not in text"))
+
+
 def draw(dice):
     def row():
         characters = dice.sample("ab.", dice.randint(1, 3))
@@ -64,8 +67,12 @@ def run(exact_value, *args):
     return float(value) if isinstance(value, bool | np.bool_) else value
 
 
+def agree(one, other, *args):
+    return abs(one - other) <= 1e-6 * abs(other) + 1e-15  # a good ending may be very rare
+
+
 def check(exact_value):
-    compare(exact_value, solution, CASES, draw=draw, run=run, tolerance=1e-10)
+    compare(exact_value, solution, CASES, draw=draw, run=run, agree=agree, extremes=[RARE])
 
 
 @mistake(

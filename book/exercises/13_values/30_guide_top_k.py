@@ -59,9 +59,12 @@ CASES = [
 ]
 
 
+VALUES = [[0.5], [0.25, 0.5], [-3.0, -1.0, 0.0, 0.5, 8.0], [1000.0, 1000.001], [1e-13, 3e-13]]
+
+
 def draw(dice):
     V = dice.count(1, dice.choice([6, 6, 40]))
-    values = dice.choices(dice.choice([[0.5], [0.25, 0.5], [-3.0, -1.0, 0.0, 0.5, 8.0]]), k=V)
+    values = dice.choices(dice.choice(VALUES), k=V)
     value = Code(f"lambda ids: np.array({values})[ids]")
     scores = dice.logits(V, masked=True)
     return scores.round() + 0.0, value, dice.randint(1, V + 1), dice.choice([2, 0.5, 10, 0, -1])

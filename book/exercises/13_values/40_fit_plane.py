@@ -57,7 +57,8 @@ def draw(dice):
     spread = np.vstack([plus - plus.mean(axis=0), minus - minus.mean(axis=0)])
     gap = np.linalg.norm(plus.mean(axis=0) - minus.mean(axis=0))
     is_clear = gap > 0.1 and np.linalg.svd(spread, compute_uv=False).min() > 1
-    return (plus, minus) if is_clear else None
+    scales = dice.choices([1, 1, 1, 0.001], k=D)  # a channel may hardly vary
+    return ((plus * scales).round(9), (minus * scales).round(9)) if is_clear else None
 
 
 def check(fit_plane):

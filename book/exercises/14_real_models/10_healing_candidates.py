@@ -44,7 +44,6 @@ def draw(dice):
     tokens = [
         b"".join(dice.choices(pieces, k=dice.randint(0, 3))) for _ in range(dice.count(1, 20))
     ]
-    tokens = list(dict.fromkeys(tokens))
     last = dice.randrange(len(tokens))
     return (tokens, last) if tokens[last] else None
 

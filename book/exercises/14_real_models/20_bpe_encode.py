@@ -51,11 +51,15 @@ CASES = [(word, MERGES) for word in ("xab", "abc", "bcd", "abab", "aaa", "")]
 
 
 def draw(dice):
-    """Merges that could have been learned: each joins two neighbours that the others leave."""
+    """Each merge makes a new piece out of two that there are already."""
     letters, merges = dice.choice(["ab", "abc", "a b"]), []
     words = ["".join(dice.choices(letters, k=dice.count(2, 12))) for _ in range(3)]
     for _ in range(dice.count(0, 9)):
-        if pairs := list(pairwise(solution(dice.choice(words), merges))):
+        some = [merge for merge in merges if dice.chance(0.7)]
+        made = ["".join(merge) for merge in merges]
+        if pairs := [
+            p for p in pairwise(solution(dice.choice(words), some)) if "".join(p) not in made
+        ]:
             merges.append(dice.choice(pairs))
     return dice.choice([*words, dice.text(letters, 0, 12)]), merges
 

@@ -1,9 +1,9 @@
 """From a table to a mask.
 
-Write `allowed_tokens(table, state, tokens)`. `table[state]` is a dict from a character to the next
-state, and a missing character is a dead end. `tokens` is a list of strings. Return a list with
-`True` for each token that can be read in full from `state`. An empty token makes no progress, so it
-gets `False`. States are numbers, from 0.
+Write `allowed_tokens(table, state, tokens)`. `table` is a dict, and `table[state]` is a dict from a
+character to the next state. A missing character is a dead end. `tokens` is a list of strings.
+Return a list with `True` for each token that can be read in full from `state`. An empty token makes
+no progress, so it gets `False`. States are numbers, from 0.
 """
 
 from decodebook.learn.checking import compare, mistake

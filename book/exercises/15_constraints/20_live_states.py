@@ -1,8 +1,8 @@
 """Find the dead ends.
 
-Write `live_states(table, accepting, tokens)`. The table is as in the last exercise, and `accepting`
-is a list of states. Return a sorted list of the states from which some run of *whole tokens*,
-perhaps none, ends in an accepting state.
+Write `live_states(table, accepting, tokens)`. The table is a dict of dicts, as in the last
+exercise, and `accepting` is a list of states. Return a sorted list of the states from which some
+run of *whole tokens*, perhaps none, ends in an accepting state.
 """
 
 from decodebook.learn.checking import Code, compare, mistake

@@ -44,7 +44,7 @@ def solution(acceptance, draft_cost, row_cost):
     return max(range(21), key=speed)
 
 
-CASES = [(0.8, 0.05, 0), (0.8, 0.05, 0.3), (0.3, 0.2, 0.3), (1.0, 0.1, 0.1)]
+CASES = [(0.8, 0.05, 0), (0.8, 0.05, 0.3), (0.3, 0.2, 0.3), (1.0, 0.1, 0.1), (1.0, 0.495, 0.5)]
 CASES += [(0.0, 0, 0), (0.5, 0.25, 0.25), (1.0, 0.5, 0.5)]  # ties that every route finds exactly
 
 

@@ -2,7 +2,7 @@
 
 Write the control `GreedyStart(tokens)`. For the first `tokens` *new* tokens, its processor masks
 all but each row's best token. After that it changes nothing. One object must serve prompts of any
-length, even at the same time.
+length, even at the same time. Assume that no two tokens tie for best.
 """
 
 from dataclasses import dataclass
@@ -69,6 +69,10 @@ CASES = [
     case(1, [(0,)], (0, [[0]]), (0, [[0]])),
     case(1, [(0,), (0, 0, 0)], (0, [[0, 1]]), (1, [[0, 0, 0]])),
 ]
+NOTE = (
+    "Each prompt gets its processor first. The list at the end of the call holds (which prompt, "
+    "ids, scores), and each of those gives one result."
+)
 LINE = (
     "from decodebook.decoding import Context, FunctionModel; toy = FunctionModel(None, 'abc'); "
     "toy_control = {name}({0}); toy_hooks = [toy_control.get_logits_processors("
@@ -111,7 +115,17 @@ def agree(one, other, *args):
 
 
 def check(greedy_start):
-    compare(greedy_start, Solution, CASES, draw=draw, draws=200, run=run, line=LINE, agree=agree)
+    compare(
+        greedy_start,
+        Solution,
+        CASES,
+        draw=draw,
+        draws=200,
+        run=run,
+        line=LINE,
+        note=NOTE,
+        agree=agree,
+    )
 
 
 @mistake("The prompt's tokens were counted too. Count only the new ones.")

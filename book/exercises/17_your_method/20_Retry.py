@@ -59,23 +59,29 @@ class Solution(DecodingDriver):
 
 
 def case(letters, good, tries, length=1):
-    """A model that says these letters in turn, one to a call, over and over."""
+    """A model that says these letters in turn, one to a call, over and over. d is its EOS."""
     logits = "np.where(np.array(list('abcd')) == next(script), 0, -np.inf)"
     model = Code(f"lambda ids, script=iter({letters!r} * 99): {logits}")
-    return model, Code(f"lambda text: text in {good}"), tries, length
+    return model, Code(f"lambda text: {good}.count(text)"), tries, length
 
 
-CASES = [case("abcd", ["b", "c"], 4), case("abcd", ["a"], 4), case("abcd", [], 3)]
+CASES = [
+    case("abc", ["b", "c"], 4),
+    case("abc", ["a"], 4),
+    case("abc", [], 2),
+    case("adb", [""], 3),
+]
+NOTE = "The model says the letters of its script in turn, and d is EOS. One driver is used twice."
 LINE = (
     "from decodebook.decoding import FunctionModel, SteeringPipeline; "
-    "toy = SteeringPipeline(FunctionModel({0}, 'abcd'), [{name}({1}, {2})]); "
+    "toy = SteeringPipeline(FunctionModel({0}, 'abcd', [3]), [{name}({1}, {2})]); "
     "[toy.generate('a', max_new_tokens={3}).text for _ in range(2)]"
 )
 
 
 def draw(dice):
     length = dice.count(1, 3)
-    samples = ["".join(dice.choices("abcd", k=length)) for _ in range(dice.count(2, 6))]
+    samples = ["".join(dice.choices("abc", k=length)) for _ in range(dice.count(2, 6))]
     good = dice.sample(samples, dice.randint(0, 2))
     return case("".join(samples), good, dice.count(1, 6), length)
 
@@ -83,7 +89,10 @@ def draw(dice):
 def run(retry, next_logits, is_good, tries, length):
     """The texts of two generations with one driver."""
     model = Spy(next_logits, tries * length, "You drew more than `tries` samples.")
-    pipeline, texts = SteeringPipeline(FunctionModel(model, "abcd"), [retry(is_good, tries)]), []
+    pipeline, texts = (
+        SteeringPipeline(FunctionModel(model, "abcd", [3]), [retry(is_good, tries)]),
+        [],
+    )
     for seed in range(2):
         model.calls.clear()
         texts.append(pipeline.generate("a", max_new_tokens=length, seed=seed).text)
@@ -97,7 +106,9 @@ def check(retry):
         200,
         1,
     )  # not greedy
-    compare(retry, Solution, CASES, draw=draw, draws=60, run=run, line=LINE, extremes=[fair])
+    compare(
+        retry, Solution, CASES, draw=draw, draws=60, run=run, line=LINE, note=NOTE, extremes=[fair]
+    )
 
 
 @mistake("You drew all the samples, even after a good one. Draw one at a time, and stop in time.")

@@ -46,8 +46,8 @@ class Result:
         if problem := unlike(self.value, example):
             self.fail(problem)
 
-    def fail(self, cause: str, *, expected: str = "", where: str = "") -> NoReturn:
-        rows = table(Call=self.call, Expected=expected, Got=show(self.value), Where=where)
+    def fail(self, cause: str, *, expected: str = "", **more: str) -> NoReturn:
+        rows = table(Call=self.call, Expected=expected, Got=show(self.value), **more)
         raise Wrong(f"{cause}\n\n{rows}".strip())
 
 
@@ -83,10 +83,8 @@ def watch(line: str, run: Callable[[], Any], guarded: list[Any]) -> Any:
         value = run()
         for before, after in zip(copies, guarded):
             if not close(after, before, tolerance=1e-12):  # adding and taking away again may round
-                raise Wrong(
-                    f"You changed an input, from {show(before)} to {show(after)}. "
-                    "The caller still needs it: work on a copy."
-                )
+                cause = "You changed an input. The caller still needs it: work on a copy."
+                raise Wrong(f"{cause}\n\n{table(Before=show(before), After=show(after))}")
     except Exception as error:
         error.add_note(table(Call=line))
         raise

@@ -38,9 +38,11 @@ class Dice(random.Random):
         return "".join(self.items(pieces, low, high))
 
     def numbers(self, *shape: int) -> NDArray[Any]:
-        """Floats from -4 to 4: whole ones with ties and zeros, or with one or two decimals."""
-        steps = self.choice([1, 10, 100])
-        values = [self.randint(-4 * steps, 4 * steps) / steps for _ in range(math.prod(shape))]
+        """Floats from -4 to 4: whole ones with ties and zeros, short decimals, or near ties."""
+        steps, count = self.choice([1, 10, 100]), math.prod(shape)
+        values = [self.randint(-4 * steps, 4 * steps) / steps for _ in range(count)]
+        if self.chance(0.1):  # np.isclose takes these for equal, though rounding cannot
+            values = self.choices([-1.0, 1.0, 2.0, 2.0, 2.000003, 1.999997], k=count)
         return np.reshape(values, shape)
 
     def logits(self, *shape: int, masked: bool = False, far: float = 0) -> NDArray[Any]:
@@ -52,7 +54,7 @@ class Dice(random.Random):
                 row += self.choice([-1, 0, 1]) * (far - 4)
             if is_masked:
                 row[self.sample(range(len(row)), self.randrange(len(row)))] = -np.inf
-        return logits.round(2)
+        return logits.round(6)
 
     def probs(self, length: int, zeros: bool = True) -> NDArray[Any]:
         """Probabilities in no order: sixteenths, which add up exactly, or short decimals."""

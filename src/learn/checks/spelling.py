@@ -45,11 +45,11 @@ def typed(value: Any) -> str:
 
 def show(value: Any) -> str:
     """A value as a reader would write it: short, and without NumPy's wrappers."""
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and value.size > 0:
         digits: Any = {"float_kind": show}
         text = np.array2string(value, separator=", ", threshold=40, formatter=digits)
     elif isinstance(value, float | np.floating):
-        text = repr(float(f"{value:.6g}"))
+        text = repr(float(f"{value:.7g}") + 0.0)  # adding 0.0 turns -0.0 into 0.0
     elif isinstance(value, list):
         text = f"[{_listed(value)}]"
     elif isinstance(value, tuple):

@@ -42,6 +42,7 @@ class Rules:
     extremes: Sequence[Case] = ()
     run: Callable[..., Any] = lambda answer, *args: answer(*args)
     line: str = "{name}({args})"
+    note: str | Callable[..., str] = ""
     agree: Callable[..., bool] | None = None
     tolerance: float = TOLERANCE
     whole: bool = False
@@ -151,7 +152,10 @@ class _Check:
             cause = problem
         is_long = len(show(expected)) > 60 and not (problem or close(got, expected))
         where = first_difference(got, expected, TOLERANCE) if is_long else ""
-        Result(trial.line, got).fail(cause, expected=show(expected), where=where)
+        note = self.rules.note
+        if not isinstance(note, str):
+            note = "" if problem else note(got, *fresh(trial.args))
+        Result(trial.line, got).fail(cause, expected=show(expected), Where=where, Note=note)
 
     def is_another_case(self, trial: _Trial, trials: list[_Trial]) -> bool:
         """Whether the value is of a kind that other inputs call for, as None may be."""

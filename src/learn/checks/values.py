@@ -59,7 +59,7 @@ def unlike(value: Any, example: Any) -> str | None:
     if _is_numeric(example) and not _is_numeric(value):
         return "Your result should hold plain numbers."
     if _is_numeric(example) and np.isnan(value).any():
-        return "Your result holds NaN. Look for 0 / 0, inf - inf, 0 * inf or a negative's log."
+        return "Your result holds NaN. Look for an overflow, 0 / 0, 0 * inf or inf - inf."
     return None
 
 

@@ -59,6 +59,12 @@ def test_a_wrapped_line_that_would_start_a_list_is_named():
     assert "'1. That is all.'" in problem
 
 
+def test_a_chapter_may_not_take_an_exercises_name():
+    cell = new_code_cell("def top_p(probs, p): ...", execution_count=1)
+    (problem,) = problems(new_notebook(cells=[cell]), "99_none")
+    assert "it defines top_p" in problem
+
+
 def test_a_chapter_must_show_its_exercises():
     assert "top_p" in next(problems(notebook_with(), "05_truncation"))
 

@@ -21,11 +21,12 @@ def top_p_that(*lines):
         (top_p_that("probs *= 2", "return probs"), "You changed an input"),
         (top_p_that("return probs[99]"), "top_p.py, line 4:  return probs[99]"),
         (top_p_that("return softmax(probs)"), "import or define what it uses"),
+        (top_p_that("return np.argsrot(probs)"), "Did you mean `argsort`?"),
         (top_p_that("return top_p(probs, p)"), "RecursionError"),
         (top_p_that("sys.exit(0)"), "not exit"),
         (top_p_that("return (probs"), "cannot read your answer"),
         ("def topp(probs, p): ...", "must define a function or class named `top_p`"),
-        ("def top_p(probs): ...", "Call:     top_p([0.5, 0.3, 0.15, 0.05], 0.7)"),
+        ("def top_p(probs): ...", "Call:     top_p(np.array([0.5, 0.3, 0.15, 0.05]), 0.7)"),
         ("", "must define"),
         ("\0", "null bytes"),
     ],
@@ -35,7 +36,7 @@ def test_a_failure_names_its_cause_and_shows_none_of_our_code(source, words):
     assert verdict.status == "failed"
     assert words in verdict.message
     assert len(verdict.message) < 500
-    assert "checking.py" not in verdict.message
+    assert "trials.py" not in verdict.message
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,15 @@ def test_another_method_passes():
 def test_only_the_beginning_of_a_flood_is_kept():
     verdict = judge(TOP_P, "for i in range(10_000): print(i)\n" + TOP_P.solution)
     assert verdict.status == "passed"
-    assert verdict.printed.startswith("0\n1\n")
+    assert verdict.printed.startswith("Before the check began, your code printed:\n0\n1\n")
     assert verdict.printed.endswith("... and more")
     assert len(verdict.printed) < 2100
+
+
+def test_only_the_prints_of_the_failing_call_are_shown_or_else_of_the_first():
+    noisy = TOP_P.solution.replace("    order =", "    print('p is', p)\n    order =")
+    first = "In the call top_p(np.array([0.5, 0.3, 0.15, 0.05]), 0.7), your code printed:"
+    assert judge(TOP_P, noisy).printed == f"{first}\np is 0.7"
+    verdict = judge(TOP_P, noisy.replace(" - 1e-9", ""))
+    assert "np.array([0.6, 0.3, 0.1]), 0.9)" in verdict.message
+    assert verdict.printed == "In that call, your code printed:\np is 0.9"

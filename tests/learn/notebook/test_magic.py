@@ -1,33 +1,124 @@
+"""The `%%exercise` cell, in a real IPython shell."""
+
+import sys
+
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 
 from decodebook.learn.exercises.catalog import find
-from decodebook.learn.notebook.magic import run_cell
+from decodebook.learn.grading.verdict import Verdict
+from decodebook.learn.notebook.report import Report
 
 TOP_P = find("top_p")
+RIGHT, WRONG = TOP_P.solution, "def top_p(probs, p):\n    return probs * 2\n"
+ALSO_RIGHT = "# mended in an editor\n" + RIGHT
 
 
-@pytest.fixture(autouse=True)
-def work(tmp_path, monkeypatch):
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
     monkeypatch.setenv("DECODEBOOK_WORK", str(tmp_path / "work"))
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # a shell replaces it
+    shell = InteractiveShell.instance(colors="nocolor")
+    shell.run_line_magic("load_ext", "decodebook.learn")
+    yield shell
+    InteractiveShell.clear_instance()
 
 
-def test_running_the_stub_again_checks_the_saved_answer():
-    assert "is not started" in repr(run_cell("top_p", TOP_P.stub))
-    saved = run_cell("top_p", TOP_P.solution)
-    assert repr(saved) == "✓ top_p passes.\nSaved as work/answers/top_p.py"
-    again = run_cell("top_p", TOP_P.stub)
-    assert again.verdict.status == "passed"
-    assert "your saved answer" in again.note
+@pytest.fixture
+def run(shell):
+    """Run a cell, and give all that it shows."""
+
+    def run(source):
+        with capture_output() as shown:
+            shell.run_cell(source)
+        return "\n".join(
+            [shown.stdout, shown.stderr, *(o.data["text/plain"] for o in shown.outputs)]
+        )
+
+    return run
+
+
+@pytest.fixture
+def answer(run):
+    return lambda source: run(f"%%exercise top_p\n{source}")
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "work/answers/top_p.py"
+
+
+def test_running_the_stub_again_checks_the_saved_answer(answer):
+    assert "is not started" in answer(TOP_P.stub)
+    assert "✓ top_p passes.\nSaved as work/answers/top_p.py" in answer(RIGHT)
+    assert "passes.\nThis cell holds only the stub" in answer(TOP_P.stub)
+
+
+def test_the_next_cell_calls_the_latest_answer_and_its_helpers(run, answer, file):
+    assert "call top_p(...) in any cell" in answer(WRONG + "def helper(): return 'hi'\n")
+    assert run("print(top_p(np.ones(1), 0.5), helper())").strip() == "[2.] hi"
+    file.write_text(WRONG.replace("2", "3"))
+    assert run("print(top_p(np.ones(1), 0.5))").strip() == "[3.]"
+
+
+def test_an_error_there_shows_the_readers_line(run, answer):
+    answer(WRONG)
+    shown = run("top_p(None, 0.5)")
+    assert "----> 3     return probs * 2" in shown
+    assert "getattr" not in shown
+
+
+def test_a_pasted_call_runs_the_readers_answer_and_never_the_chapters(run, answer):
+    run("def top_p(probs, p): return 'ours'")
+    shown = answer(WRONG)
+    assert "call yours as my_top_p(...)" in shown
+    call = shown.partition("Call:")[2].splitlines()[0].strip()
+    assert run(f"print({call}.tolist(), top_p(0, 0))").strip() == "[1.0, 0.6, 0.3, 0.1] ours"
+
+
+@pytest.mark.parametrize("cell", [WRONG, RIGHT], ids=["wrong", "right"])
+def test_a_stale_cell_does_not_replace_what_an_editor_saved(answer, file, cell):
+    answer(cell)
+    file.write_text(ALSO_RIGHT)
+    assert "passes.\nwork/answers/top_p.py is newer than this cell" in answer(cell)
+    assert file.read_text() == ALSO_RIGHT
+    assert "Saved as" in answer(RIGHT + "# changed\n")
+
+
+def test_a_cell_that_fails_or_is_older_leaves_a_passing_answer_alone(answer, file):
+    answer(RIGHT)
+    answer(ALSO_RIGHT)
+    assert "this cell is an earlier version" in answer(RIGHT)
+    shown = answer(WRONG)
+    assert "does not pass yet" in shown and "was not replaced, and still counts" in shown
+    assert file.read_text() == ALSO_RIGHT
+    assert WRONG in [path.read_text() for path in file.parent.glob("history/*")]
+
+
+@pytest.mark.parametrize(
+    "head", ["# mine\n%%exercise top_p", "%%exercise top_p  # {mine} $x\n", "\n%%exercise top_p"]
+)
+def test_a_typo_gets_the_cells_own_line_number_whatever_stands_around_the_magic(run, head):
+    shown = run(f"{head}\ndef top_p(probs, p):\n\n\n    return prbos\n")
+    assert "Did you mean `probs`?" in shown
+    assert "this cell, line 6:  return prbos" in shown
+
+
+def test_a_misplaced_or_misspelt_magic_says_what_to_do(run, file):
+    assert "must come before all the code" in run("import math\n%%exercise top_p\nx = 1")
+    assert "did you mean 'top_p'?" in run("%%exercise topp\nx = 1")
+    assert not file.parent.exists()
+
+
+def test_a_bug_hunt_shows_its_first_bug_but_is_not_started(run):
+    shown = run(f"%%exercise continue_text\n{find('continue_text').stub}")
+    assert "is not started" in shown
+    assert "Expected: '234'\nGot:      'ab222'" in shown
 
 
 def test_the_readers_text_stays_text():
-    page = run_cell("top_p", "print('<i>')\nraise ValueError('<u>')")._repr_html_()
+    page = Report("top_p", Verdict("failed", "<u>", "<i>"), "<s>")._repr_html_()
     assert "&lt;i&gt;" in page
-    assert "<i>" not in page
-    assert "<u>" not in page
-
-
-def test_an_unknown_name_saves_nothing(tmp_path):
-    with pytest.raises(ValueError, match="no exercise named 'topp'"):
-        run_cell("topp", "x = 1")
-    assert not (tmp_path / "work").exists()
+    assert not any(tag in page for tag in ("<i>", "<u>", "<s>"))
