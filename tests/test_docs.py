@@ -13,7 +13,11 @@ PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", *(f"docs/{page}.md" for page in ("decoding", "controls", "constraints"))]
+    "name",
+    [
+        "README.md",
+        *(f"docs/{page}.md" for page in ("decoding", "controls", "constraints", "diagrams")),
+    ],
 )
 def test_the_examples_run(name):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)

@@ -67,7 +67,7 @@ def test_a_slider_is_saved_as_its_picture_and_other_widgets_are_left():
     data, metadata = sampling_slider(constant([0.0, 1.0]), "a")._repr_mimebundle_()
     ours, other = {"data": dict(data), "metadata": metadata}, {"data": dict(data), "metadata": {}}
     keep_the_stills({"type": "notebook", "content": {"cells": [{"outputs": [ours, other]}]}})
-    assert ours["data"].keys() == {"image/png", "text/plain"}
+    assert ours["data"].keys() == {"image/png", "text/html", "text/plain"}
     assert WIDGET in other["data"]
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,8 +16,10 @@ from nbclient import NotebookClient
 from ..exercises.catalog import exercises
 from ..exercises.cells import Cell, exercise_name, expand
 from ..notebook.saving import WIDGET, keep_the_stills
+from .play import suggestions
+from .standard import shortcomings
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 2_000_000
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
@@ -28,8 +31,11 @@ _MACHINE_PATH = re.compile(
 )
 
 
-def execute(notebook: Any) -> None:
-    """Run every cell, in a work folder that is thrown away. The first error is raised."""
+def execute(notebook: Any, again_under: float = 0) -> None:
+    """Run every cell, in a work folder that is thrown away. The first error is raised.
+
+    Then the cells that took under `again_under` seconds run again, from the last to the first.
+    """
     notebook.metadata = _METADATA
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary, "work")
@@ -37,7 +43,15 @@ def execute(notebook: Any) -> None:
         client = NotebookClient(
             notebook, record_timing=False, extra_arguments=["--log-level=ERROR"]
         )
-        client.execute(cwd=work, env=os.environ | {"DECODEBOOK_WORK": str(work)})
+        with client.setup_kernel(cwd=work, env=os.environ | {"DECODEBOOK_WORK": str(work)}):
+            quick = []
+            for index, cell in enumerate(notebook.cells):
+                began = time.monotonic()
+                client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
+                if time.monotonic() - began < again_under and "exercise" not in cell.metadata:
+                    quick.append((cell, index))
+            for cell, index in reversed(quick):
+                client.execute_cell(cell, index)
 
 
 def tidy(notebook: Any) -> None:
@@ -69,6 +83,8 @@ def problems(notebook: Any, chapter: str) -> Iterator[str]:
     for name in (exercise.name for exercise in exercises()):
         if re.search(rf"(?m)^((def|class) {name}\b|{name} =)", own_code):
             yield f"it defines {name}, which would stand in for the reader's answer: rename it"
+    if suggestions(notebook):
+        yield from shortcomings(notebook)
     if "widgets" in notebook.metadata:
         yield "it holds widget state: build it again"
     if (size := len(json.dumps(notebook, indent=1, ensure_ascii=False).encode())) >= MAX_BYTES:
@@ -112,6 +128,7 @@ def _output_problems(cell: Cell) -> Iterator[str]:
     for output in cell["outputs"]:
         texts = [text for kind, text in output.get("data", {}).items() if kind.startswith("text/")]
         text = json.dumps([output.get("text"), *texts]).replace("\\n", " ")
+        text = re.sub(r"base64,[\w+/=]+", "", text)
         if output["output_type"] == "error":
             yield f"raised {output['ename']}"
         elif output.get("name") == "stderr":

@@ -43,7 +43,7 @@ def test_progress_bars_go_and_warnings_stay():
         (stream("stderr", "UserWarning"), "a warning"),
         (stream("stdout", "saved\n/home/ann/x.npz"), "a path"),
         (stream("stdout", r"C:\Users\ann"), "a path"),
-        (stream("stdout", "x" * 1_000_000), "bytes"),
+        (stream("stdout", "x" * 2_000_000), "bytes"),
         (new_output("error", ename="KeyError", evalue="", traceback=[]), "raised KeyError"),
     ],
     ids=range(5),
