@@ -7,6 +7,7 @@ import pytest
 
 from decodebook import core, decoding, gpt, learn
 from decodebook.cli import main
+from tests.book.links import broken_links
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -39,11 +40,5 @@ def test_every_public_name_is_in_the_docs():
     assert [name for name in names if not re.search(rf"\b{name}\b", text)] == []
 
 
-def test_relative_links_lead_to_files():
-    links = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    ]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+def test_relative_links_lead_to_files_and_headings():
+    assert broken_links(PAGES, ROOT) == []

@@ -23,9 +23,11 @@ def run(args: argparse.Namespace) -> None:
     from ..learn.exercises.catalog import exercises  # here, so that other commands start quickly
     from ..learn.workspace.folder import Work, write_new
     from ..learn.workspace.progress import place_to_go_on
+    from ..learn.workspace.reference import refresh
 
     work = Work.find()
     work.prepare()
+    refresh(work)
     copied = _copy_chapters(work, args.update, args.solutions)
     stubs = sum(write_new(work.path(exercise), exercise.stub) for exercise in exercises())
     print(f"Your work is in {work.folder} (new chapters: {copied}, new stubs: {stubs}).")
@@ -36,16 +38,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _copy_chapters(work: "Work", update: bool, asked: bool | None) -> int:
-    from ..learn.exercises.catalog import chapters
+    from ..learn.exercises.catalog import notebooks
     from ..learn.workspace.copies import Copy, wants_solutions
 
-    copies = [Copy(work, chapter) for chapter in chapters()]
+    copies = [Copy(work, chapter) for chapter in notebooks()]
     solutions = wants_solutions(work, copies, asked)
     made = [copy for copy in copies if copy.path.exists()]
     faults = {
         "Older than the book": [c for c in made if c.is_old],
         "Copied with solutions": [c for c in made if c.has_solutions and not solutions],
-        "Copied without solutions": [c for c in made if asked and not c.has_solutions],
+        "Copied without solutions": [c for c in made if asked and c.lacks_solutions],
     }
     faulty = {copy for group in faults.values() for copy in group}
     due = [copy for copy in copies if copy not in made or (update and copy in faulty)]

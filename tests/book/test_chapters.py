@@ -1,12 +1,16 @@
+import re
 from collections import Counter
 
 import nbformat
 import pytest
 
 from decodebook.learn.authoring.notebooks import execute, problems
-from decodebook.learn.exercises.catalog import chapters, exercises
+from decodebook.learn.authoring.play import suggestions, turned
+from decodebook.learn.exercises.catalog import BOOK, chapters, exercises, notebooks
+from tests.book.links import markdown_of
 
-each_chapter = pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
+FINISHED = chapters()[:9]  # those that docs/writing-chapters.md describes
+each_chapter = pytest.mark.parametrize("path", notebooks(), ids=lambda path: path.stem)
 
 
 @each_chapter
@@ -23,6 +27,21 @@ def test_it_runs_in_a_fresh_kernel(path):
         cell.execution_count = None
     execute(notebook)
     assert all(cell.execution_count for cell in code)
+
+
+@pytest.mark.book
+@pytest.mark.parametrize("path", FINISHED, ids=lambda path: path.stem)
+def test_it_runs_with_another_prompt_seed_and_setting_and_its_cells_run_again(path):
+    notebook = nbformat.read(path, as_version=4)
+    assert {"PROMPT", "SEED"} <= suggestions(notebook).keys()
+    execute(turned(notebook, 0), again_under=0.5)
+
+
+@pytest.mark.parametrize("path", FINISHED, ids=lambda path: path.stem)
+def test_each_term_that_it_defines_is_in_the_glossary(path):
+    known = markdown_of(BOOK / "glossary.ipynb").lower()
+    terms = re.findall(r"\*\*([^*.?:]+)\*\*", " ".join(markdown_of(path).lower().split()))
+    assert [t for t in terms if len(t.split()) <= 3 and t.removesuffix("s") not in known] == []
 
 
 def test_every_chapter_has_three_exercises_and_every_exercise_a_chapter():

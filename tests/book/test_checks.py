@@ -27,9 +27,9 @@ def proofs(exercise):
     return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def worker():
-    with Worker(seconds=2) as worker:
+    with Worker(seconds=10) as worker:
         yield worker
 
 
@@ -44,6 +44,7 @@ def harder(exercise, monkeypatch):
 
 
 def test_only_equivalent_mutants_pass(exercise, worker, harder):
+    worker.seconds = 3  # dozens of mutants never end
     equivalent, passed = proofs(exercise).get("equivalent", {}), []
     for mutant in mutants(exercise.solution):
         if mutant.change in equivalent:

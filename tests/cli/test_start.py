@@ -28,7 +28,7 @@ def chapter(tmp_path, monkeypatch):
 def test_it_writes_chapters_stubs_and_what_pytest_needs(tmp_path):
     assert main(["start", "--no-launch"]) == 0
     names = {path.name for path in (tmp_path / "work").iterdir()}
-    assert names == {"05_truncation.ipynb", "answers", "pytest.ini", "test_answers.py"}
+    assert names >= {"05_truncation.ipynb", "answers", "pytest.ini", "test_answers.py", "reference"}
     assert (tmp_path / "work/answers/top_p.py").read_text() == catalog.find("top_p").stub
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.book.links import broken_links_in_work, links_of
+
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.install
 
@@ -36,4 +38,7 @@ def test_an_installed_copy_generates_and_checks_answers(route, tmp_path, monkeyp
     assert len(speech.split()) > 20
     run(command, "start", "--no-launch", cwd=tmp_path)
     assert (tmp_path / "work" / "00_start.ipynb").is_file()
+    assert broken_links_in_work(tmp_path / "work") == []
+    for chapter in ROOT.glob("book/*.ipynb"):
+        assert len(links_of(tmp_path / "work" / chapter.name)) == len(links_of(chapter))
     assert "skipped" in run(scripts / "pytest", cwd=tmp_path / "work")

@@ -48,6 +48,8 @@ CASES = [
 def draw(dice):
     V = dice.count(1, 14)
     tokens = dice.sample([*"abcxyzAZ0 \n", "to", "be", " or"], V)
+    if dice.chance(0.1):  # two tokens may have one text
+        tokens = dice.choices("abc", k=V)
     if dice.chance(0.2):  # a photo finish
         weights = 1 + 1e-7 * np.array(dice.choices(range(4), k=V))
         return tokens, (weights / weights.sum()).round(12)

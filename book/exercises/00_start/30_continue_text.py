@@ -48,6 +48,7 @@ MODELS = [
     COUNT,
     Code("lambda text: text[:2] or 'a'"),
     Code("lambda text: ['a', ' ', 'b\\n', 'ab'][sum(map(ord, text)) % 4]"),
+    Code("lambda text, script=iter(['a', '', 'b'] * 5): next(script)"),  # a token with no text
 ]
 CASES = [(COUNT, "ab", 3), (COUNT, "abcdefgh", 4), (COUNT, "1", 2), (COUNT, "ab", 0)]
 

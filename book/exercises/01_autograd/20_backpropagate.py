@@ -80,6 +80,7 @@ CASES = [
 LADDER = Code("{f'n{i}': [(f'n{i - 1}', 0.5)] * 2 if i else [] for i in range(41)}")
 CHAIN = Code("{f'n{i}': [(f'n{i - 1}', 1.0)] if i else [] for i in range(5001)}")
 EXTREMES = [(LADDER, "n40"), (CHAIN, "n5000")]
+CASES += [({"y": [("h", 1e-15)], "h": [("a", 1e15)], "a": []}, "y")]
 
 
 def draw(dice):

@@ -52,6 +52,7 @@ def solution(g, ids, vocab_size):
 
 G = np.array([[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]])
 CASES = [(G, np.array([2, 0, 1]), 4), (G, np.array([1, 0, 1]), 3)]
+CASES += [(np.array([[1e9], [1.0], [-1e9]]), np.array([0, 0, 0]), 1)]
 
 
 def draw(dice):

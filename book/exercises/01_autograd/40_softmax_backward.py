@@ -50,6 +50,7 @@ def solution(probs, g):
 
 
 CASES = [(np.array([0.5, 0.3, 0.2]), np.array([1.0, 0.0, 2.0]))]
+CASES += [(np.array([1e-20, 1.0]), np.array([-1e20, 0.0]))]  # as from a very surprising token
 
 
 def draw(dice):

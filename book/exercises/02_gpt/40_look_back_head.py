@@ -91,14 +91,14 @@ def run(look_back_head, distance, d):
         raise Wrong(f"The last position looks mostly {by_distance.argmax()} back, not {distance}.")
     if not least >= 0.99:
         raise Wrong(
-            f"Nowhere gets more weight than {distance} back, but it gets only {least:.4f} at "
-            "worst, and needs 0.99."
+            f"The right position, {distance} back, leads or ties, but it gets only {least:.4f} of "
+            "the weight in the worst row. It needs 0.99."
         )
     return True
 
 
 def check(look_back_head):
-    compare(look_back_head, solution, CASES, draw=draw, run=run)
+    compare(look_back_head, solution, CASES, draw=draw, run=run, extremes=[(5, 256), (20, 512)])
 
 
 @mistake("but it gets only")

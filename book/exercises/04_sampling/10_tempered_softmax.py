@@ -58,7 +58,7 @@ CASES += [(np.zeros((1, 2)), 1e-12)]  # cold, but not greedy
 
 def draw(dice):
     logits = dice.logits(dice.count(1, 4), dice.count(1, 6), masked=True, far=1000)
-    temperature = dice.choice([0, 0.0, 1e-5, 0.05, 0.5, 0.7, 1.0, 1.5, 2, 100.0, 1e6])
+    temperature = dice.choice([0, 0.0, 1e-5, 0.05, 0.5, 0.7, 1.0, 1.5, 2, 100.0, 1e12])
     return (logits.round() if temperature < 0.01 and dice.chance(0.7) else logits), temperature
 
 

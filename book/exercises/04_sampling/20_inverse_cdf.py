@@ -72,7 +72,7 @@ def draw(dice):
             weights = np.bincount(dice.choices(range(V), k=8), minlength=V) / dice.choice([1, 32])
             rows.append((weights, dice.randrange(8) / 8))
         else:  # on no boundary, or at the very start
-            weights = (dice.probs(V) * dice.choice([1, 3, 100, 1e-12])).round(15)
+            weights = (dice.probs(V) * dice.choice([1, 3, 100, 1e-30])).round(33)
             near = max(0, weights[0] / weights.sum() - 1e-7)
             rows.append((weights, dice.choice([0, 0.9999999, round(near, 7), *MIDDLES])))
     return case(*zip(*rows))

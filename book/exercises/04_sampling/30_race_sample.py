@@ -68,6 +68,8 @@ def draw(dice):
     logits = dice.logits(dice.randint(2, 7), masked=True, far=1000)
     if dice.chance(0.25):  # gaps that only a great heat closes
         return (400 * dice.numbers(3)).round(), 1000.0, dice.randrange(100), 3
+    if dice.chance(0.2):  # and gaps that only a great cold opens
+        return (dice.numbers(3) / 1e7).round(9), 2e-7, dice.randrange(100), 3
     return logits, dice.choice([0.3, 1.0, 2.0, 3.0, 5.0]), dice.randrange(100), len(logits)
 
 

@@ -86,11 +86,14 @@ CASES = [
     (np.zeros(4), 1.0, 2, 1.0),
     (np.zeros(4), 1.0, 4, 0.5),  # a boundary that every route finds exactly
 ]
+CASES += [(np.array([0.0, 0.0, 1.0, 1.0]), 1.0, 1, 1.0)]
 
 
 def draw(dice):
     logits = dice.logits(V := dice.count(1, dice.choice([7, 7, 40])), masked=True, far=1000)
     temperature, k = dice.choice([0.2, 0.5, 1.0, 1.5, 3.0]), dice.randint(1, V + 1)
+    if dice.chance(0.3):  # many ties
+        logits = np.array(dice.choices([0.0, 1.0], k=V))
     if dice.chance(0.1):  # gaps that only a great heat closes
         logits, temperature = (400 * dice.numbers(V)).round(), 1000.0
     p = dice.choice([0.05, 0.35, 0.55, 0.7, 0.85, 0.95, 1.0])
@@ -122,8 +125,3 @@ def heats_twice(logits, temperature, k, p):
 def measures_the_old_mass(logits, temperature, k, p):
     probs = solution(logits, temperature, len(logits), 2)
     return solution(logits, temperature, k, p / np.sort(probs)[-k:].sum())
-
-
-@mistake("Each setting works alone, but these two do not work together. That is one of three bugs.")
-def has_all_three_bugs(logits, temperature, k, p):
-    return stub(logits, temperature, k, p)

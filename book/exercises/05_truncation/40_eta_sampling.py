@@ -22,8 +22,7 @@ OFF_LIMITS = []
 
 HINTS = [
     """
-    The chapter measured entropy in bits, with `np.log2`. Here $e^{-h}$ has to undo the logarithm,
-    so use `np.log`.
+    $e^{-h}$ has to undo the logarithm in the entropy, so use `np.log`, and not `np.log2`.
     """,
     """
     `0 * np.log(0)` is NaN, so take the entropy over `probs[probs > 0]`. After that there is one
@@ -67,6 +66,9 @@ CASES = [
 def entropy_bar(probs, epsilon, log=np.log):
     possible = probs[probs > 0]
     return np.sqrt(epsilon) * np.exp((possible * log(possible)).sum())
+
+
+CASES += [(np.array([0.99999, 0.00001]), 0.000010005)]
 
 
 def draw(dice):

@@ -45,10 +45,14 @@ def solution(tokens, limit=3):
 
 
 CASES = [([5, 7, 7, 7, 7],), ([5, 6, 7, 7, 7],), ([7, 7, 7, 7, 5],), ([5, 7, 7], 1), ([],)]
+CASES += [([1, 3, 2, 2],), ([7, 8, 7, 7],)]
 
 
 def draw(dice):
-    ids, limit = dice.choice([[0, 1], [1, 11, 111], [0, 2, 4], [3, 5, 500]]), dice.count(0, 6)
+    ids, limit = (
+        dice.choice([[0, 1], [1, 11, 111], [0, 2, 4], [3, 5, 500], [1, 2, 3]]),
+        dice.count(0, 6),
+    )
     runs = [[dice.choice(ids)] * dice.randint(1, limit + 2) for _ in range(dice.count(1, 5))]
     tokens = list(itertools.chain(*runs))
     if 500 in tokens:
@@ -58,6 +62,11 @@ def draw(dice):
 
 def check(max_repetition):
     compare(max_repetition, solution, CASES, draw=draw, draws=600)
+
+
+@mistake("Large ids that are equal need not be the same object. Compare them with `==`, not `is`.")
+def compares_objects(tokens, limit=3):
+    return len(tokens) > limit and all(token is tokens[-1] for token in tokens[-limit - 1 :])
 
 
 @mistake("A run of exactly `limit` is allowed. Stop at one more.")

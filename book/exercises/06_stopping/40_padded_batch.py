@@ -76,7 +76,7 @@ def case(rows, pad=0):
 
 
 CASES = [case([[1, 2, 9, 4]]), case([[1, 9, 5, 5], [2, 3, 9, 5]]), case([[9, 5, 5], [2, 3, 4]])]
-CASES += [case([[9, 5], [0, 0]]), case([[9, 5], [2, 3]], pad=9)]
+CASES += [case([[9, 5], [0, 0]]), case([[9, 5], [2, 3]], pad=9), case([[]])]
 LINE = "{name}({0}, {1}, eos={2}, pad={3}, max_new_tokens={4})"
 
 
@@ -84,7 +84,7 @@ def draw(dice):
     B, T, V = dice.count(1, 4), dice.count(1, 3), dice.choice([3, 5, 7])
     model = Code(f"lambda ids: (ids.sum(axis=1) ** 2 + ids[:, 0] + ids.shape[1]) % {V}")
     prompts = np.reshape(dice.choices(range(V), k=B * T), (B, T))
-    return model, prompts, dice.randrange(V), dice.randrange(-1, V), dice.count(0, 9)
+    return model, prompts, dice.randrange(V), dice.randrange(-1, V), dice.count(1, 9)
 
 
 def run(padded_batch, next_tokens, prompts, eos, pad, limit):

@@ -93,8 +93,22 @@ def agree(one, other, next_probs):
     return one == other or (min(chances) > 0 and math.isclose(*chances))
 
 
+def note(text, next_probs):
+    ours, theirs = chance(next_probs, solution(next_probs)), chance(next_probs, text)
+    return f"Your text has probability {theirs:.3g}, and the other has {ours:.3g}."
+
+
 def check(likeliest_text):
-    compare(likeliest_text, solution, CASES, draw=draw, run=run, agree=agree, extremes=EXTREMES)
+    compare(
+        likeliest_text,
+        solution,
+        CASES,
+        draw=draw,
+        run=run,
+        agree=agree,
+        note=note,
+        extremes=EXTREMES,
+    )
 
 
 @mistake("That is the greedy text. The best first character need not start the best text.")

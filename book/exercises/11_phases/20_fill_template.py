@@ -52,6 +52,9 @@ CASES = [
     (LENGTH, [("a1", "12", 4)]),
     (LENGTH, []),
 ]
+CASES += [
+    (Code("lambda text: 'aaababac'[len(text) % 8]"), [("", until, 8)]) for until in ("aab", "abac")
+]
 
 
 def draw(dice):

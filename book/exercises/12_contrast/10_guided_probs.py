@@ -2,8 +2,8 @@
 
 Write `guided_probs(p, q, scale)`. `p` and `q` are `[V]` arrays of probabilities, none of them 0:
 one after the prompt, and one after the negative prompt. Return the probabilities that
-classifier-free guidance draws from. At a scale of 1 that is `p`, and at 0 it is `q`. The scale may
-be as large as 1000.
+classifier-free guidance draws from. At a scale of 1 that is `p`, and at 0 it is `q`. The scale is
+from 0 to 1000.
 """
 
 import numpy as np

@@ -2,9 +2,11 @@
 
 Write `contrastive_choice(expert, amateur, plausibility)`. The first two are `[B, V]` arrays of
 logits. In each row, a token is plausible if the expert finds it at least `plausibility` times as
-likely as its favourite. Return an integer array of `[B]` ids: the plausible token with the highest
-ratio of the expert's probability to the amateur's, and the lowest id on a tie. The expert may have
-masked some tokens with `-inf`.
+likely as its favourite, where `plausibility` is above 0.
+
+Return an integer array of `[B]` ids: the plausible token with the highest ratio of the expert's
+probability to the amateur's, and the lowest id on a tie. The expert may have masked some
+tokens with `-inf`.
 """
 
 import numpy as np
@@ -50,7 +52,7 @@ CASES = [
         ([[2, 1, -5]], [[2, 0, -20]]),
         ([[9, 8, 0], [0, 1, 0.5]], [[9, 0, 0], [0, 1, -1]]),
         ([[-np.inf, 1, 1]], [[0, 0, 0]]),
-        ([[0, 0, 0]], [[0, -40, -50]]),
+        ([[0, 0, -1]], [[0, -40, -50]]),
     ]
 ]
 

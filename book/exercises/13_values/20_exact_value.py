@@ -50,7 +50,12 @@ GOALS = [ONE_B, Code("lambda text: text[:1] == text[-1:]"), Code("lambda text: '
 CASES = [(STICKY, "a", 1, ONE_B), (STICKY, "a", 2, ONE_B), (STICKY, "ab", 0, ONE_B)]
 
 
-RARE = (Code("lambda text: {'a': 0.99, 'b': 0.01}"), "", 6, Code("lambda text: 'a' not in text"))
+RARE = (
+    Code("lambda text: {'a': 1 - 1e-7, 'b': 1e-7}"),
+    "",
+    2,
+    Code("lambda text: 'a' not in text"),
+)
 
 
 def draw(dice):
@@ -68,7 +73,7 @@ def run(exact_value, *args):
 
 
 def agree(one, other, *args):
-    return abs(one - other) <= 1e-6 * abs(other) + 1e-15  # a good ending may be very rare
+    return abs(one - other) <= 1e-6 * abs(other) + 1e-21  # a good ending may be very rare
 
 
 def check(exact_value):

@@ -3,7 +3,7 @@
 Write `greedy_accept(draft, logits)`. `draft` is a list of K guessed ids. `logits` is `[K + 1, V]`,
 from the target's one pass: row `i` is what it says after the first `i` guesses. Return the list of
 ids that this round adds, which must be just what greedy decoding of the target would write, and as
-many as the pass can vouch for.
+many as the pass can vouch for. As always, greedy decoding gives a tie to the lowest id.
 """
 
 import numpy as np

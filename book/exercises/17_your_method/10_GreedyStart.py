@@ -74,7 +74,8 @@ NOTE = (
     "ids, scores), and each of those gives one result."
 )
 LINE = (
-    "from decodebook.decoding import Context, FunctionModel; toy = FunctionModel(None, 'abc'); "
+    "from decodebook.decoding import Context, FunctionModel; "
+    "toy = FunctionModel(None, ['a', 'be', 'see']); "
     "toy_control = {name}({0}); toy_hooks = [toy_control.get_logits_processors("
     "Context(toy, toy.tokenizer, prompt, dict())) for prompt in {1}]; "
     "[toy_hooks[i][0](ids, scores) for i, ids, scores in {2}]"
@@ -87,14 +88,14 @@ def draw(dice):
     for _ in range(dice.count(1, 4)):
         i, B, new = dice.randrange(len(prompts)), dice.count(1, 3), dice.randint(0, tokens + 1)
         ids = [[*prompts[i], *dice.choices(range(3), k=new)] for _ in range(B)]
-        scores = [dice.sample([-np.inf, -3.0, -1.5, 0.0, 1.0, 4.0], 3) for _ in range(B)]
+        scores = [dice.sample([-np.inf, -3.0, -1.5, 0.0, 1.0, 1.000003], 3) for _ in range(B)]
         calls.append((i, np.array(ids), np.array(scores)))
     return tokens, prompts, calls
 
 
 def run(greedy_start, tokens, prompts, calls):
     """As a pipeline does for a batch: every prompt's hook first, and then the processors."""
-    toy, control = FunctionModel(None, "abc"), greedy_start(tokens)
+    toy, control = FunctionModel(None, ["a", "be", "see"]), greedy_start(tokens)
     SteeringPipeline(toy, [control]).steer()
     hooks = [control.get_logits_processors(Context(toy, toy.tokenizer, p, {})) for p in prompts]
     results = []

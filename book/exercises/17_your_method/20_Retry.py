@@ -60,28 +60,35 @@ class Solution(DecodingDriver):
 
 def case(letters, good, tries, length=1):
     """A model that says these letters in turn, one to a call, over and over. d is its EOS."""
-    logits = "np.where(np.array(list('abcd')) == next(script), 0, -np.inf)"
+    logits = "np.where(np.array(list('ab d')) == next(script), 0, -np.inf)"
     model = Code(f"lambda ids, script=iter({letters!r} * 99): {logits}")
-    return model, Code(f"lambda text: {good}.count(text)"), tries, length
+    return (
+        model,
+        Code(
+            f"lambda text: {good}.count(text)" if len(good) > 1 else f"lambda text: text in {good}"
+        ),
+        tries,
+        length,
+    )
 
 
 CASES = [
-    case("abc", ["b", "c"], 4),
-    case("abc", ["a"], 4),
-    case("abc", [], 2),
+    case("aab", ["b"], 4),
+    case("ab", ["a"], 4),
+    case("ab ", [], 2),
     case("adb", [""], 3),
 ]
 NOTE = "The model says the letters of its script in turn, and d is EOS. One driver is used twice."
 LINE = (
     "from decodebook.decoding import FunctionModel, SteeringPipeline; "
-    "toy = SteeringPipeline(FunctionModel({0}, 'abcd', [3]), [{name}({1}, {2})]); "
+    "toy = SteeringPipeline(FunctionModel({0}, 'ab d', [3]), [{name}({1}, {2})]); "
     "[toy.generate('a', max_new_tokens={3}).text for _ in range(2)]"
 )
 
 
 def draw(dice):
     length = dice.count(1, 3)
-    samples = ["".join(dice.choices("abc", k=length)) for _ in range(dice.count(2, 6))]
+    samples = ["".join(dice.choices("ab ", k=length)) for _ in range(dice.count(2, 6))]
     good = dice.sample(samples, dice.randint(0, 2))
     return case("".join(samples), good, dice.count(1, 6), length)
 
@@ -90,7 +97,7 @@ def run(retry, next_logits, is_good, tries, length):
     """The texts of two generations with one driver."""
     model = Spy(next_logits, tries * length, "You drew more than `tries` samples.")
     pipeline, texts = (
-        SteeringPipeline(FunctionModel(model, "abcd", [3]), [retry(is_good, tries)]),
+        SteeringPipeline(FunctionModel(model, "ab d", [3]), [retry(is_good, tries)]),
         [],
     )
     for seed in range(2):

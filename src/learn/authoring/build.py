@@ -12,7 +12,7 @@ import jupytext
 import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-from ..exercises.catalog import BOOK, chapters
+from ..exercises.catalog import BOOK, notebooks
 from ..exercises.cells import expand
 from .notebooks import execute, problems, tidy
 from .play import suggestions, turned
@@ -43,7 +43,7 @@ def main() -> int:
     parser.add_argument("sources", nargs="*", type=Path, help="chapters (default: the whole book)")
     parser.add_argument("--play", action="store_true", help="try the knobs, and write nothing")
     args, status = parser.parse_args(), 0
-    for source in args.sources or chapters():
+    for source in args.sources or notebooks():
         began = time.perf_counter()
         try:
             found, verb = (play(source), "played") if args.play else (build(source), "built")

@@ -82,9 +82,10 @@ def watch(line: str, run: Callable[[], Any], guarded: list[Any]) -> Any:
     try:
         value = run()
         for before, after in zip(copies, guarded):
-            if not close(after, before, tolerance=1e-12):  # adding and taking away again may round
+            if not close(after, before, tolerance=0):
                 cause = "You changed an input. The caller still needs it: work on a copy."
-                raise Wrong(f"{cause}\n\n{table(Before=show(before), After=show(after))}")
+                spell = typed if show(before) == show(after) else show  # a change by rounding
+                raise Wrong(f"{cause}\n\n{table(Before=spell(before), After=spell(after))}")
     except Exception as error:
         error.add_note(table(Call=line))
         raise

@@ -141,7 +141,10 @@ class _Check:
         got, expected = trial.got, trial.expected
         scores = {m: self.likeness(m, trial, trials) for m in mistakes_beside(self.solution)}
         announce(trial.line)
+        note = self.rules.note
         if isinstance(got, Exception):
+            if isinstance(note, str) and note:
+                got.add_note(table(Note=note))
             raise got
         problem = unlike(got, expected)
         if any(scores.values()):
@@ -152,7 +155,6 @@ class _Check:
             cause = problem
         is_long = len(show(expected)) > 60 and not (problem or close(got, expected))
         where = first_difference(got, expected, TOLERANCE) if is_long else ""
-        note = self.rules.note
         if not isinstance(note, str):
             note = "" if problem else note(got, *fresh(trial.args))
         Result(trial.line, got).fail(cause, expected=show(expected), Where=where, Note=note)

@@ -44,7 +44,7 @@ def close(value: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     return kind(value) == kind(expected) and bool(value == expected)
 
 
-def unlike(value: Any, example: Any) -> str | None:
+def unlike(value: Any, example: Any, name: str = "Your result") -> str | None:
     """The first thing that is wrong with the form of a value, if anything is."""
     if kind(value) != kind(example):
         advice = " Is a `return` missing?" if value is None else ""
@@ -53,13 +53,14 @@ def unlike(value: Any, example: Any) -> str | None:
     if isinstance(example, tuple) or is_list_of_arrays:
         if len(value) != len(example):
             return f"You returned {len(value)} values where {len(example)} should be."
-        return next(filter(None, map(unlike, value, example)), None)
+        places = (f"{name}[{i}]" for i in range(len(example)))
+        return next(filter(None, map(unlike, value, example, places)), None)
     if isinstance(example, np.ndarray) and np.shape(value) != example.shape:
-        return f"Your result has shape {np.shape(value)}, and it should have shape {example.shape}."
+        return f"{name} has shape {np.shape(value)}, and it should have shape {example.shape}."
     if _is_numeric(example) and not _is_numeric(value):
-        return "Your result should hold plain numbers."
+        return f"{name} should hold plain numbers."
     if _is_numeric(example) and np.isnan(value).any():
-        return "Your result holds NaN. Look for an overflow, 0 / 0, 0 * inf or inf - inf."
+        return f"{name} holds NaN. Look for an overflow, 0 / 0, 0 * inf or inf - inf."
     return None
 
 

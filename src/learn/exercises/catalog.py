@@ -10,9 +10,9 @@ from types import ModuleType
 
 from .excerpt import Excerpts
 
-_PACKAGE = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parents[2]
 # A checkout keeps book/ beside src/, and a wheel keeps it inside the package.
-BOOK = (_PACKAGE.parent if _PACKAGE.name == "src" else _PACKAGE) / "book"
+BOOK = (PACKAGE.parent if PACKAGE.name == "src" else PACKAGE) / "book"
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,11 @@ def find(name: str) -> Exercise:
 
 def chapters() -> list[Path]:
     return sorted(BOOK.glob("[0-9][0-9]_*.ipynb"))
+
+
+def notebooks() -> list[Path]:
+    """The chapters, and then the glossary and the refresher."""
+    return [*chapters(), *sorted(BOOK.glob("[a-z]*.ipynb"))]
 
 
 def run_as_module(name: str, source: str, filename: str) -> ModuleType:

@@ -41,7 +41,7 @@ def run_check(exercise: Exercise, answer: Answer, printout: Printout) -> Verdict
         ):
             check(_load(exercise, answer))
     except Wrong as wrong:
-        message = "\n\n".join([str(wrong), *getattr(wrong, "__notes__", [])])
+        message = "\n".join([f"{wrong}\n", *getattr(wrong, "__notes__", [])]).strip()
         return Verdict("failed", message, printout.on_failing())
     except (KeyboardInterrupt, MemoryError):
         raise

@@ -9,6 +9,7 @@ from typing import Any
 from ..exercises.catalog import find
 from ..exercises.cells import Cell, stub_cell_source
 from .folder import Work, keep, write
+from .reference import places, relink
 
 _SOLUTION = b"Solution</b>"
 
@@ -30,14 +31,21 @@ class Copy:
     def has_solutions(self) -> bool:
         return _SOLUTION in self.path.read_bytes()
 
+    @property
+    def lacks_solutions(self) -> bool:
+        return _SOLUTION in self.chapter.read_bytes() and not self.has_solutions
+
     def make(self, solutions: bool) -> None:
         """Copy the chapter, with the reader's answers in it. An earlier copy goes to old/."""
         notebook, typed = json.loads(self.chapter.read_bytes()), self._typed_answers()
         notebook["metadata"]["decodebook_edition"] = _stamp(notebook)
         notebook["cells"] = [c for c in notebook["cells"] if solutions or _part(c) != "solution"]
+        name, moved = f"book/{self.chapter.name}", places()
         for cell in notebook["cells"]:
             if _part(cell) == "stub":
                 self._fill(cell, typed)
+            elif cell["cell_type"] == "markdown":
+                cell["source"] = relink("".join(cell["source"]), name, moved).splitlines(True)
         if self.path.exists():
             keep(self.work.folder / "old" / self.path.name, self.path.read_bytes())
         write(self.path, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
@@ -73,7 +81,7 @@ def wants_solutions(work: Work, copies: list[Copy], asked: bool | None) -> bool:
     if choice.exists():
         return choice.read_text("utf-8").strip() == "yes"
     made = [copy for copy in copies if copy.path.exists()]
-    return not made or any(copy.has_solutions for copy in made)
+    return any(c.has_solutions for c in made) or not any(c.lacks_solutions for c in made)
 
 
 def _stamp(notebook: Any) -> str:
