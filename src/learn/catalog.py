@@ -1,5 +1,5 @@
-"""The public name for finding an exercise. The work is done in exercises/."""
+"""The public names for finding exercises. The work is done in exercises/."""
 
-from .exercises.catalog import find
+from .exercises.catalog import Exercise, exercises, find
 
-__all__ = ["find"]
+__all__ = ["Exercise", "exercises", "find"]

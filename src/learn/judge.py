@@ -1,5 +1,5 @@
-"""The public name for checking an answer in this process. The work is done in grading/."""
+"""The public names for checking an answer in this process. The work is done in grading/."""
 
-from .grading.verdict import judge
+from .grading.verdict import Verdict, judge
 
-__all__ = ["judge"]
+__all__ = ["Verdict", "judge"]

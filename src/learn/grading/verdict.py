@@ -27,7 +27,11 @@ class Verdict:
 
 def judge(exercise: Exercise, source: str) -> Verdict:
     """The verdict on the text of an answer file. Nothing limits its time or its memory."""
-    return run_check(exercise, Answer(source, f"{exercise.name}.py"), Printout())
+    answer = Answer(source, f"{exercise.name}.py")
+    try:
+        return run_check(exercise, answer, Printout())
+    except MemoryError as error:
+        return Verdict("failed", explain(error, answer))
 
 
 def run_check(exercise: Exercise, answer: Answer, printout: Printout) -> Verdict:

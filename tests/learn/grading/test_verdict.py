@@ -23,6 +23,7 @@ def top_p_that(*lines):
         (top_p_that("return softmax(probs)"), "import or define what it uses"),
         (top_p_that("return np.argsrot(probs)"), "Did you mean `argsort`?"),
         (top_p_that("return top_p(probs, p)"), "RecursionError"),
+        (top_p_that("return np.ones(10**17)"), "MemoryError"),
         (top_p_that("sys.exit(0)"), "not exit"),
         (top_p_that("return (probs"), "cannot read your answer"),
         ("def topp(probs, p): ...", "must define a function or class named `top_p`"),
