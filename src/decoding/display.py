@@ -42,7 +42,8 @@ def span(text: str, colour: str, title: str) -> str:
 
 
 def key() -> str:
-    return "probability " + " ".join(span(f" {p} ", shade(p), "") for p in (0, 0.25, 0.5, 0.75, 1))
+    shades = (span(f"\N{NBSP}{p}\N{NBSP}", shade(p), "") for p in (0, 0.25, 0.5, 0.75, 1))
+    return "probability " + " ".join(shades)
 
 
 def _parts(text: str, pieces: Sequence[str]) -> Iterator[str]:

@@ -137,5 +137,5 @@ def test_a_slider_redraws_and_is_a_still_picture_when_reopened(page, lab, tmp_pa
     page.evaluate("window.jupyterapp.commands.execute('docmanager:save').then(() => null)")
     shutil.copy(tmp_path / "work/00_start.ipynb", tmp_path / "work/later.ipynb")
     page.goto(f"{lab[0]}/lab/tree/later.ipynb?reset&token=test")  # where the widget's kernel is not
-    expect(page.locator(".jp-CodeCell").first.locator(".jp-RenderedImage img")).to_be_visible()
+    expect(page.locator(".jp-CodeCell").first.get_by_alt_text("The next token")).to_be_visible()
     expect(page.locator(".jp-Notebook")).not_to_contain_text("model not found")
