@@ -174,7 +174,8 @@ def trade_off(
         mean, margin = mean_and_margin(points)  # [points, 2] each
         low, high = share_interval(mean[:, 1], points[0].shape[1])
         reach = np.maximum(0, [mean[:, 1] - low, high - mean[:, 1]])
-        drawn = axes.errorbar(*mean.T, reach, margin[:, 0], marker=marker, lw=1.5, label=name)
+        losses, shares = mean.T
+        drawn = axes.errorbar(losses, shares, reach, margin[:, 0], marker=marker, label=name)
         for bars in drawn.lines[2]:
             bars.set_alpha(0.3)
         for amount, point in zip(results.get(name, {}), mean):

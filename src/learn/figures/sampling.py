@@ -28,7 +28,7 @@ def race(tokens: Sequence[str], logits: Array, luck: Array) -> Picture:
         d.arrow(),
         d.bars(tokens, times, "the shortest time wins", tones),
     )
-    alt = f"Luck over speed gives the times {times.round(2)}. {tokens[times.argmin()]} wins."
+    alt = f"Luck over speed gives the times {times.round(2)}. {tokens[int(times.argmin())]} wins."
     return d.diagram(steps, alt)
 
 
@@ -43,7 +43,7 @@ def noisy_logits(tokens: Sequence[str], logits: Array, luck: Array) -> Picture:
         "=",
         d.grid(totals[:, None], "the largest wins", tones=tones),
     )
-    alt = f"Logits plus noise give {totals.round(2)}. {tokens[totals.argmax()]} wins."
+    alt = f"Logits plus noise give {totals.round(2)}. {tokens[int(totals.argmax())]} wins."
     return d.diagram(steps, alt)
 
 

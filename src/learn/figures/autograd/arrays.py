@@ -50,7 +50,7 @@ def matmul_rule(x: Array, w: Array, g: Array, i: int, k: int, j: int) -> Picture
 
     def products(left: Array, right: Array) -> str:
         terms = [f"{d.number(p)} × {d.number(q)}" for p, q in zip(left, right)]
-        return f"{'  +  '.join(terms)}  =  {d.number(left @ right)}"
+        return f"{'  +  '.join(terms)}  =  {d.number(float(left @ right))}"
 
     every, y = slice(None), x @ w
     for_x = case(

@@ -102,7 +102,7 @@ def _placed(
     def reach(shape: d.Shape, way: complex) -> complex:
         """From a shape's middle to just outside it."""
         across, down = shape.width / 2 + 3, shape.height / 2 + 3
-        return way / max(abs(way.real) / across, abs(way.imag) / down)
+        return way / float(max(abs(way.real) / across, abs(way.imag) / down))
 
     parts = [shape.at(*PLACES[name]) for name, shape in nodes.items()]
     for (tail, head), words in arrows.items():

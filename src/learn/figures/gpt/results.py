@@ -64,7 +64,7 @@ def table_surprises(seen: Array, unseen: Array, places: Array, memories: Sequenc
                 doubt = CAUTION * np.count_nonzero(counts)
                 p = (counts[unseen[place]] + doubt * p) / (len(matches) + doubt)
             surprises[back - 1, i] = -np.log(p)
-    return surprises[np.array(memories) - 1]
+    return np.array([surprises[memory - 1] for memory in memories])
 
 
 def memory_curves(memories: Sequence[int], surprises: Mapping[str, Array]) -> Picture:
