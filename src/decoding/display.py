@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 UNLIKELY, EVEN, CERTAIN = "#EE9A1F", "#FFF8E8", "#86C5EC"  # at probability 0, 0.5 and 1
-GREY = "#DDDDDD"  # what was not drawn: a prompt, and forced tokens
+GREY = "#BBBBBB"  # what was not drawn: a prompt, and forced tokens
 
 
 def as_html(

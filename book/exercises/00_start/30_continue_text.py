@@ -2,7 +2,7 @@
 
 `continue_text(next_token, prompt, length)` should ask the function `next_token(text)` for one more
 token, `length` times, and return the new text alone. The function must always be shown the prompt
-and everything that has been written since.
+and everything that has been written since. A token may have any number of characters.
 
 The code below has two bugs. Run the cell as it is, and let the check's message lead you to the
 first.

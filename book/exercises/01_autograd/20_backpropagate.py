@@ -1,9 +1,10 @@
 """The backward pass, for any graph.
 
 Write `backpropagate(graph, result)`. The dict `graph` maps each node's name to a list of
-`(input, local slope)` pairs, which is empty for a leaf. Its keys are in no particular order. Return
-a dict with the slope of `result` with respect to every node: 1 for `result` itself, and 0 for a
-node that it does not depend on. This is the chapter's toy:
+`(input, local slope)` pairs, which is empty for a leaf. An input may be listed twice, as it is for
+`x * x`. The keys are in no particular order. Return a dict with the slope of `result` with respect
+to every node: 1 for `result` itself, and 0 for a node that it does not depend on. This is the
+chapter's toy:
 
 ```python
 graph = {
@@ -185,3 +186,19 @@ def leaves_nodes_out(graph, result):
     for node in reached:
         reached += {source for source, _ in graph[node]} - set(reached)
     return {node: grad for node, grad in solution(graph, result).items() if node in reached}
+
+
+@mistake(
+    "A node is still waiting for a user that the result does not depend on. Start from every node "
+    "that nobody uses, and not from the result alone."
+)
+def starts_from_the_result_alone(graph, result):
+    waiting = Counter(source for edges in graph.values() for source, _ in edges)
+    grads, ready = dict.fromkeys(graph, 0.0) | {result: 1.0}, [result]
+    for node in ready:
+        for source, slope in graph[node]:
+            grads[source] += grads[node] * slope
+            waiting[source] -= 1
+            if not waiting[source]:
+                ready.append(source)
+    return grads

@@ -2,7 +2,8 @@
 
 The chapter picked rows of a table by multiplying it with a matrix of zeros and ones. `table[ids]`
 picks the same rows much faster, and this is its backward rule. `ids` has shape `[T]` or `[B, T]`,
-`g` is the gradient of `table[ids]`, and the result should be the gradient of `table`, `[V, D]`.
+`g` is the gradient of `table[ids]`, and the result should be the gradient of `table`, `[V, D]`:
+V rows of any length D.
 
 The rule passed its author's gradient check, on the text `"abc"`. A model that uses it still
 learns, but its most common characters get far less gradient than they should. Find the fault and

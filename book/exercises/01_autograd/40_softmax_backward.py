@@ -1,7 +1,7 @@
 r"""A fused rule of your own.
 
 Softmax turns a row of scores $x$ into probabilities, $p_i = e^{x_i} / \sum_j e^{x_j}$. Built from
-primitives it is several nodes, each with an array to keep. Fuse them: write
+simple steps it is several nodes, each with an array to keep. Fuse them: write
 `softmax_backward(probs, g)`, which takes the softmax's result and that result's gradient, and
 returns the gradient of the scores. You do not need the scores themselves.
 
@@ -51,6 +51,7 @@ def solution(probs, g):
 
 CASES = [(np.array([0.5, 0.3, 0.2]), np.array([1.0, 0.0, 2.0]))]
 CASES += [(np.array([1e-20, 1.0]), np.array([-1e20, 0.0]))]  # as from a very surprising token
+CASES += [(np.array([[0.5, 0.5], [0.2, 0.8]]), np.array([[1.0, 0.0], [0.0, 2.0]]))]
 
 
 def draw(dice):

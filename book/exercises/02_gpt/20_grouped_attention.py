@@ -25,7 +25,7 @@ HINTS = [
     """,
     """
     Head `h` uses set `h // (H // G)`. Index `k` and `v` with an array of those numbers, and you
-    are back at G = H. In the softmax, subtract each row's maximum before `np.exp`.
+    are back at G = H. Mask first, and only then subtract each row's maximum before `np.exp`.
     """,
 ]
 

@@ -88,7 +88,10 @@ def run(look_back_head, distance, d):
     weights = attention_pattern(*head)
     least, by_distance = np.diagonal(weights, -distance).min(), weights[-1, ::-1]
     if by_distance[distance] < by_distance.max() - 1e-9:
-        raise Wrong(f"The last position looks mostly {by_distance.argmax()} back, not {distance}.")
+        raise Wrong(
+            f"The last position looks mostly {by_distance.argmax()} back, not {distance}. "
+            "Which of your two vectors is turned further by its position, and which way?"
+        )
     if not least >= 0.99:
         raise Wrong(
             f"The right position, {distance} back, leads or ties, but it gets only {least:.4f} of "

@@ -140,3 +140,11 @@ def does_not_scale(x):
     for _ in range(40):
         x = 1.5 * x - 0.5 * x @ x.T @ x
     return x
+
+
+@mistake("A tiny x is swamped by what you add to its norm. It is never 0 here, so add nothing.")
+def guards_the_norm(x):
+    x = x / (np.linalg.norm(x) + 1e-7)
+    for _ in range(40):
+        x = 1.5 * x - 0.5 * x @ x.T @ x
+    return x

@@ -59,6 +59,8 @@ CASES += [(np.zeros((1, 2)), 1e-12)]  # cold, but not greedy
 def draw(dice):
     logits = dice.logits(dice.count(1, 4), dice.count(1, 6), masked=True, far=1000)
     temperature = dice.choice([0, 0.0, 1e-5, 0.05, 0.5, 0.7, 1.0, 1.5, 2, 100.0, 1e12])
+    if dice.chance(0.05):  # gaps that only a great heat closes
+        return (300 * dice.numbers(1, 3)).round().clip(-1000, 1000), 1000.0
     return (logits.round() if temperature < 0.01 and dice.chance(0.7) else logits), temperature
 
 
@@ -117,3 +119,11 @@ def divides_by_zero(logits, temperature):
 def marks_every_best(logits, temperature):
     is_best = logits == logits.max(axis=1, keepdims=True)
     return solution(logits, temperature) if temperature else is_best * 1.0
+
+
+@mistake("A weight vanished before the temperature could lift it. Divide first, and then take exp.")
+def heats_the_probabilities(logits, temperature):
+    if temperature < 1:
+        return solution(logits, temperature)
+    weights = solution(logits, 1) ** (1 / temperature)
+    return weights / weights.sum(axis=1, keepdims=True)

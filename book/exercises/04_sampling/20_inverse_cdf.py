@@ -7,7 +7,7 @@ at least 0 and less than 1. Return an integer array of B token ids.
 Lay a row's weights end to end, in order of id. Its uniform number says what fraction of the way
 along to look. For the weights `[1, 2, 1]`, the number 0.1 gives token 0 and 0.6 gives token 1. A
 point exactly on a boundary belongs to the token that starts there, so 0.25 gives token 1. A token
-of weight 0 is never drawn.
+of weight 0 is never drawn, even by a uniform number that is only a hair under 1.
 
 For a little more, do it without a Python loop.
 """
@@ -63,6 +63,8 @@ CASES = [
     case([[1, 2, 1]], [0.25]),
 ]
 MIDDLES = [0.1005, 0.3005, 0.5005, 0.7005, 0.9005]
+LAST = 1 - 2**-53  # the largest number below 1
+EXTREMES = [case([[0] + [0.1] * n], [LAST]) for n in range(6, 16)]
 
 
 def draw(dice):
@@ -79,7 +81,7 @@ def draw(dice):
 
 
 def check(inverse_cdf):
-    compare(inverse_cdf, solution, CASES, draw=draw, whole=True)
+    compare(inverse_cdf, solution, CASES, draw=draw, extremes=EXTREMES, whole=True)
 
 
 @mistake("You compared with single weights. The stretches end at the running totals.")
@@ -108,3 +110,9 @@ def trusts_the_total(weights, uniforms):
 def takes_the_token_that_ends_there(weights, uniforms):
     ends = weights.cumsum(axis=1)
     return (ends < uniforms[:, None] * ends[:, -1:]).sum(axis=1)
+
+
+@mistake("After rounding, your stretches end just short of the point. Scale it by the last end.")
+def falls_off_the_end(weights, uniforms):
+    ends = (weights / weights.sum(axis=1, keepdims=True)).cumsum(axis=1)
+    return (ends > uniforms[:, None]).argmax(axis=1)

@@ -5,7 +5,7 @@ sure. Suppose that you want to fix the entropy instead. Write
 `temperature_for_entropy(logits, bits)`, which returns the temperature at which the softmax of these
 `[V]` logits has an entropy of `bits`, to within 0.001 bits.
 
-For four tokens with logits `[2, 1, 0, -1]`, an entropy of 1 bit takes a temperature of about 0.68.
+For four tokens with logits `[2, 1, 0, -1]`, an entropy of 1 bit takes a temperature of about 0.69.
 You may assume that an answer lies between 0.001 and 1000. Logits may be large, or `-inf`.
 """
 

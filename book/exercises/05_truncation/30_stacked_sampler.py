@@ -94,8 +94,8 @@ def draw(dice):
     temperature, k = dice.choice([0.2, 0.5, 1.0, 1.5, 3.0]), dice.randint(1, V + 1)
     if dice.chance(0.3):  # many ties
         logits = np.array(dice.choices([0.0, 1.0], k=V))
-    if dice.chance(0.1):  # gaps that only a great heat closes
-        logits, temperature = (400 * dice.numbers(V)).round(), 1000.0
+    if dice.chance(0.1):  # gaps that only a great heat closes, but that the given code can take
+        logits, temperature = (100 * dice.numbers(V)).round().clip(-300, 300), 1000.0
     p = dice.choice([0.05, 0.35, 0.55, 0.7, 0.85, 0.95, 1.0])
     totals = np.sort(solution(logits, temperature, k, 2))[::-1].cumsum()
     return (logits, temperature, k, p) if p == 1 or abs(totals - p).min() > 1e-4 else None

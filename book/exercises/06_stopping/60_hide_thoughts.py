@@ -70,6 +70,7 @@ CASES = [
     (["To", " be"],),
     (["A", "<think>", "hm", "</think>", "B"],),
     (["A<th", "ink>hm</", "think>B"],),
+    (["<think", ">hm"],),
     (["a <", " b"],),
     (["a <thi"],),
     (["A<think>hm", " </th"],),
@@ -111,8 +112,9 @@ def run(hide_thoughts, tokens):
         if text == whole and got != expected:
             when = "late" if len(got) < len(expected) else "early"
             raise Wrong(
-                f"The text is right, but {when}. Once token {n} is dealt with, {expected!r} is "
-                f"sure to be shown, and you had yielded {got!r}."
+                f"The text is right, but {when}. Once token {n} is dealt with, you should have "
+                f"yielded {expected!r} in all, and you had yielded {got!r}. Joining the chunks "
+                "hides that: print each token as you read it, and each chunk as you yield it."
             )
     return text
 

@@ -4,7 +4,8 @@ A server has a cache that never forgets, and reuses the keys and values of every
 safely can. Write `prefix_work(prompts)`. It takes a list of strings, with one token to a character,
 and returns a list: for each prompt in turn, how many of its positions are not yet in the cache.
 
-For `["to be", "to go", "to"]` the answer is `[5, 2, 0]`.
+For `["to be", "to go", "to"]` the answer is `[5, 2, 0]`. (The last is 0, since we count what is
+missing, and not the one position that the library reads again for its logits.)
 """
 
 from itertools import pairwise

@@ -39,9 +39,9 @@ def decode_step(q: Array, k: Array, v: Array, text: str) -> Picture:
     shares = softmax(scores)
     parts = d.row(
         d.grid(q[-1], f"query of {text[-1]}", tones="orange"),
-        "·",
+        d.text("•", size=13),
         d.grid(k, "keys", tones=tones, rows=rows),
-        d.arrow("÷ √d"),
+        d.arrow(f"÷ √{q.shape[1]}"),
         d.grid(scores[:, None], "scores"),
         d.arrow("softmax"),
         d.grid(shares[:, None], "weights", shade=True),

@@ -14,13 +14,13 @@ from ..pictures.curves import draw_curves, mean_and_margin
 from ..pictures.picture import Picture, picture
 
 
-def race(tokens: Sequence[str], logits: Array, luck: Array) -> Picture:
+def race(tokens: Sequence[str], logits: Array, distances: Array) -> Picture:
     """One race, as a table of its steps and as finishing times to scale."""
     speeds = np.exp(logits)
-    times = luck / speeds
+    times = distances / speeds
     tones = ["orange" if time == times.min() else "blue" for time in times]
     steps = d.row(
-        d.grid(luck[:, None], "luck", tones="purple", rows=tokens),
+        d.grid(distances[:, None], "distance", tones="purple", rows=tokens),
         "÷",
         d.grid(speeds[:, None], "speed"),
         "=",
@@ -28,18 +28,20 @@ def race(tokens: Sequence[str], logits: Array, luck: Array) -> Picture:
         d.arrow(),
         d.bars(tokens, times, "the shortest time wins", tones),
     )
-    alt = f"Luck over speed gives the times {times.round(2)}. {tokens[int(times.argmin())]} wins."
+    alt = (
+        f"Distance over speed gives the times {times.round(2)}. {tokens[int(times.argmin())]} wins."
+    )
     return d.diagram(steps, alt)
 
 
-def noisy_logits(tokens: Sequence[str], logits: Array, luck: Array) -> Picture:
-    noise = -np.log(luck)
+def noisy_logits(tokens: Sequence[str], logits: Array, distances: Array) -> Picture:
+    noise = -np.log(distances)
     totals = logits + noise
     tones = [["orange" if total == totals.max() else "blue"] for total in totals]
     steps = d.row(
         d.grid(logits[:, None], "logit", rows=tokens),
         "+",
-        d.grid(noise[:, None], "−ln luck", tones="purple"),
+        d.grid(noise[:, None], "−ln distance", tones="purple"),
         "=",
         d.grid(totals[:, None], "the largest wins", tones=tones),
     )
@@ -47,16 +49,18 @@ def noisy_logits(tokens: Sequence[str], logits: Array, luck: Array) -> Picture:
     return d.diagram(steps, alt)
 
 
-def counts(tokens: Sequence[str], probs: Array, draws: Mapping[str, Sequence[int]]) -> Picture:
+def counts(
+    tokens: Sequence[str], probs: Array, draws: Mapping[str, Sequence[int]], repeats: int
+) -> Picture:
     """How often each method drew each token, against how often it should have."""
     figure = Figure(figsize=(7, 3), layout="constrained")
     axes, places, found = figure.subplots(), np.arange(len(tokens)), []
     for i, (name, drawn) in enumerate(draws.items()):
-        share, margin = mean_and_margin(np.equal.outer(places, drawn))
-        axes.errorbar(
-            places + 0.15 * (i - 1), share / probs, margin / probs, fmt="os^"[i], label=name
-        )
-        found.append(f"{name} {(share / probs).round(2)}")
+        hits = np.equal.outer(places, np.reshape(drawn, (repeats, -1)))  # [V, repeats, draws]
+        ratios = hits.mean(axis=-1) / probs[:, None]
+        xs = np.repeat(places + 0.2 * (i - 1), repeats)
+        axes.plot(xs, ratios.ravel(), "os^"[i], ms=4, alpha=0.6, label=name)
+        found.append(f"{name} {ratios.mean(axis=1).round(2)}")
     axes.axhline(1, color="grey", linewidth=1)
     axes.set_xticks(places, [f"{token} ({p:.2f})" for token, p in zip(tokens, probs)])
     axes.set(xlabel="token (probability)", ylabel="times drawn ÷ times expected")
@@ -86,10 +90,10 @@ def real_steps(steps: Mapping[str, tuple[Array, Array, float]], tokens: Sequence
     """For each text: the logits, the probabilities at some temperature, and their entropy."""
     panels, found = [], []
     for text, (logits, probs, entropy) in steps.items():
-        best = np.argsort(-logits)[:7]
+        best = np.argsort(-logits)[:5]
         shown = np.append(probs[best], 1 - probs[best].sum()).clip(0)
-        labels, tones = [*(tokens[i] for i in best), "rest"], [*["blue"] * 7, "purple"]
-        bars = d.bars(labels, shown, f"after {visible(text)}", tones, top=1, height=90)
+        labels, tones = [*(tokens[i] for i in best), "rest"], [*["blue"] * 5, "purple"]
+        bars = d.bars(labels, shown, f"after {visible(text)}", tones, top=1, height=90, digits=3)
         panels.append(d.captioned(bars, below=f"entropy {entropy:.2f} nats"))
         found.append(f"after {text!r}, the favourite has {probs.max():.2f}, entropy {entropy:.2f}")
     return d.diagram(d.row(*panels, gap=24), f"Two real steps: {'; '.join(found)}.")

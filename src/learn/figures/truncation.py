@@ -135,19 +135,29 @@ def stages(model: Model, generation: Generation) -> Picture:
     return picture(figure, f"Tokens left after each stage: {', '.join(left)}.")
 
 
-def frontier(curves: Mapping[str, ArrayLike]) -> Picture:
-    """Each curve is [settings, groups, 2]: variety, and the real-word rate."""
-    figure = Figure(figsize=(7.4, 4), layout="constrained")
-    axes, ends = figure.subplots(), []
-    for (name, points), marker in zip(curves.items(), "osD^v"):
-        (x, y), (dx, dy) = mean_and_margin(np.transpose(points, (2, 0, 1)))
-        is_baseline = name == "temperature"
-        label, style = ("temperature alone", "k--") if is_baseline else (name, "-")
-        axes.errorbar(x, y, dy, dx, style, marker=marker, ms=5, elinewidth=0.5, label=label)
-        ends.append(f"{label} from {y[0]:.2f} to {y[-1]:.2f}")
-    axes.set(xlabel="variety (share of different words)", ylabel="real-word rate")
-    axes.set_title("Up and to the right is better (bars: two standard errors)")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+def frontier(curves: Mapping[str, Mapping[float, ArrayLike]]) -> Picture:
+    """Four cuts, each beside `curves["temperature"]`. A point is [groups, 2]: variety, and rate."""
+    figure, ends = Figure(figsize=(7.8, 5.8), layout="constrained"), []
+    panels = figure.subplots(2, 2, sharex=True, sharey=True)
+    for axes, cut in zip(panels.flat, [name for name in curves if name != "temperature"]):
+        for name, label, style in [
+            ("temperature", "temperature alone", "k--o"),
+            (cut, cut, "C0-s"),
+        ]:
+            points = np.transpose(np.array([*curves[name].values()]), (2, 0, 1))
+            (x, y), (dx, dy) = mean_and_margin(points)
+            axes.errorbar(x, y, dy, dx, style, ms=4, elinewidth=0.4, label=label)
+        marked = list(zip(curves[cut], zip(x, y)))
+        is_crowded = np.ptp(x) < 0.1
+        for setting, place in [marked[0], marked[-1]] if is_crowded else marked:
+            offset = (-24, -13) if cut == "top_k" else (7, 3)  # away from the baseline
+            axes.annotate(f"{setting:g}", place, offset, textcoords="offset points", color="C0")
+        axes.legend(loc="lower left")
+        axes.margins(0.1)
+        ends.append(f"{cut} from {y[0]:.2f} to {y[-1]:.2f}")
+    figure.supxlabel("variety (share of different words)", fontsize=10)
+    figure.supylabel("real-word rate", fontsize=10)
+    figure.suptitle("Up and to the right is better (bars: two standard errors)")
     return picture(figure, f"Real-word rate against variety, strict to loose: {'; '.join(ends)}.")
 
 

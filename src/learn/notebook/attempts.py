@@ -61,7 +61,7 @@ class Attempts:
             note = "Write your answer in this cell, then run it."
             return Attempt(typed, Verdict("untouched"), note)
         verdict = replace(self._judge(exercise, typed), status="untouched")
-        return Attempt(typed, verdict, "That is the first bug to show. Mend it in this cell.")
+        return Attempt(typed, verdict, "That is how the given code fails. Mend it in this cell.")
 
     def _save(self, work: Work, exercise: Exercise, typed: Answer, verdict: Verdict) -> Attempt:
         note = f"Saved as {_short(work, work.path(exercise))}"

@@ -89,7 +89,7 @@ def log_softmax_rule(tokens: Sequence[str], logits: Array, g: Array) -> Picture:
         return d.grid(values, name, tones=tone, columns=tokens)
 
     forwards = d.row(
-        vector(logits, "logits x", "blue"),
+        vector(logits, "logits z", "blue"),
         "−",
         d.box(f"ln S = ln {total:.2f} = {np.log(total):.2f}\ndepends on every logit", "blue"),
         "=",
@@ -100,7 +100,7 @@ def log_softmax_rule(tokens: Sequence[str], logits: Array, g: Array) -> Picture:
         "+",
         vector(-probs * g.sum(), "through S: −p × sum(g)", "purple"),
         "=",
-        vector(g - probs * g.sum(), "gradient of x", "purple"),
+        vector(g - probs * g.sum(), "gradient of z", "purple"),
     )
     body = d.column(d.box(forwards, "grey", "Forwards"), d.box(backwards, "grey", "Backwards"))
     return d.diagram(body, "A logit collects one share directly, and another through the total S.")
@@ -109,7 +109,7 @@ def log_softmax_rule(tokens: Sequence[str], logits: Array, g: Array) -> Picture:
 def picking_rows(letters: Sequence[str], now: Array, following: Array, table: Array) -> Picture:
     """One-hot rows pick rows of the table. The true next letter's logit is marked."""
     read = [letters[i] for i in now.argmax(axis=1)]
-    ones = np.where(now, "orange", "faint")
+    ones = np.where(now, "blue", "faint")
     picked = np.where(now.any(axis=0), "green", "grey")[:, None]
     true = np.where(following, "orange", "blue")
     product = d.row(
@@ -126,7 +126,7 @@ def picking_rows(letters: Sequence[str], now: Array, following: Array, table: Ar
 def model_graph(T: int, V: int) -> Picture:
     """The little model's nodes, with each one's gradient beside it."""
     stages = [  # the node, the operation that makes it, the other input, the node's gradient
-        (f"table  [{V}, {V}]", "", "", "now.T @ g"),
+        (f"table  [{V}, {V}]", "", "", "now.T @ G"),
         (f"logits  [{T}, {V}]", "matmul", f"now  [{T}, {V}]", f"(probs − following) / {T}"),
         (f"logprobs  [{T}, {V}]", "log_softmax", "", f"−following / {T}"),
         (f"picked  [{T}, {V}]", "multiply", f"following  [{T}, {V}]", f"−1/{T} in every entry"),
@@ -146,6 +146,6 @@ def model_graph(T: int, V: int) -> Picture:
         if given:
             parts.append(d.box(given, "grey").at(-90, y, "left"))
             parts.append(d.line([(-88, y), (value.left - 2, y)], head=True))
-    parts.append(d.text("call this g", "purple", size=8.5).at(196, 34, "right"))
+    parts.append(d.text("call this G", "purple", size=8.5).at(196, 34, "right"))
     alt = "Values flow from the table through logits and logprobs to the loss. Gradients flow back."
     return d.diagram(d.together(parts), alt)

@@ -78,13 +78,14 @@ def table_step(
     return d.diagram(d.column(d.row(labels, numbers), change, gap=14), alt, f"The row of {letter}")
 
 
-def training_race(curves: Mapping[str, ArrayLike], best: float) -> Picture:
-    """Each method's losses, [runs, steps], against the lowest that any table can have."""
+def training_race(curves: Mapping[str, ArrayLike], levels: Mapping[str, float]) -> Picture:
+    """Each method's losses, [runs, steps], against those of some tables that need no training."""
     figure = Figure(figsize=(7.6, 3.4), layout="constrained")
     axes = figure.subplots()
     losses = {name: np.transpose(runs) for name, runs in curves.items()}
-    axes.axhline(best, color="grey", ls="--", label="counting pairs")
+    for (name, level), style in zip(levels.items(), [":", "--"]):
+        axes.axhline(level, color="grey", ls=style, label=name)
     draw_curves(axes, np.arange(len(next(iter(losses.values())))), losses)
-    axes.set(xlabel="steps, each costing about three forward passes", ylabel="loss (nats)")
+    axes.set(xlabel="steps: one of descent, or three trials", ylabel="loss (nats)")
     ends = "; ".join(f"{name}: {runs[-1].mean():.2f}" for name, runs in losses.items())
-    return picture(figure, f"The loss at each step. It ends at {ends}. Counting gives {best:.2f}.")
+    return picture(figure, f"The loss at each step. It ends at {ends}.")

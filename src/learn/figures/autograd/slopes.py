@@ -40,7 +40,7 @@ def toy_graph(a: float, b: float) -> Picture:
         name: d.box(f"{sums[name]} = {value:g}", "green" if name in "ab" else "blue")
         for name, value in values.items()
     }
-    arrows = {edge: f"× {slope:g}" for edge, slope in local.items()}
+    arrows = {edge: f"slope {slope:g}" for edge, slope in local.items()}
     alt = f"The graph from a and b, through h and u, to y = {values['y']:g}, with local slopes."
     return d.diagram(_placed(nodes, arrows, "plain"), alt, "Forwards: values and local slopes")
 
@@ -71,16 +71,16 @@ def two_orders(a: float, b: float) -> Picture:
         "red",
         f"Too soon: a collects {(first + both) * to_a:g}",
         f"h gets {first:g}\nfrom y",
-        f"h sends a\n{first:g} × {to_a:g} = {first * to_a:g}",
+        f"h to a:\n{first:g} × {to_a:g} = {first * to_a:g}",
         f"h gets {second:g}\nfrom u",
-        f"h sends a\n{both:g} × {to_a:g} = {both * to_a:g}",
+        f"h to a:\n{both:g} × {to_a:g} = {both * to_a:g}",
     )
     patient = story(
         "purple",
         f"In order: a collects {both * to_a:g}",
         f"h gets {first:g}\nfrom y",
         f"h gets {second:g}\nfrom u",
-        f"h sends a\n{both:g} × {to_a:g} = {both * to_a:g}",
+        f"h to a:\n{both:g} × {to_a:g} = {both * to_a:g}",
     )
     alt = "If h passes its slope on before it has heard from u, its first share is counted twice."
     return d.diagram(d.column(hasty, patient), alt)

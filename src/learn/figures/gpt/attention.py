@@ -32,7 +32,7 @@ def one_query(query: Array, k: Array, v: Array, text: str) -> Picture:
     shares = softmax(scores)
     parts = d.row(
         d.grid(query, f"query of {text[-1]}", tones="orange"),
-        "·",
+        d.text("•", size=13),
         d.grid(k, "keys", rows=rows),
         "=",
         d.grid(scores[:, None], "scores"),

@@ -65,8 +65,8 @@ def feed_forward(line: Array, gate: Array, up: Array, down: Array, letter: str) 
         "g": d.grid(g, "gate", "F"),
         "u": d.grid(u, "up", "F"),
         "s": d.grid(opened, "silu(gate)", "F"),
-        "h": d.grid(opened * u, "product", "F", "orange"),
-        "y": d.grid(down @ (opened * u), "the result", "D", digits=1),
+        "h": d.grid(opened * u, "silu(gate) × up", "F", "orange"),
+        "y": d.grid(down @ (opened * u), "the result", "D"),
     }
     edges = [
         ("x", "g", "W_gate", "green"),
@@ -77,7 +77,7 @@ def feed_forward(line: Array, gate: Array, up: Array, down: Array, letter: str) 
         ("h", "y", "W_down", "green"),
     ]
     alt = f"The gate {g} opens or shuts each channel of {u}, which gives {(opened * u).round(2)}."
-    return d.diagram(d.graph(nodes, edges, gap=18), alt)
+    return d.diagram(d.graph(nodes, edges, "down", gap=22), alt)
 
 
 def norm(x: Array) -> Picture:
@@ -89,6 +89,5 @@ def norm(x: Array) -> Picture:
         d.grid(size, "root mean square", "T, 1", "orange"),
         "=",
         d.grid(x / size, "standard size", "T, D"),
-        d.arrow("× gain", tone="green"),
     )
     return d.diagram(parts, f"Lines of sizes {size.ravel()} are each scaled to size 1.")

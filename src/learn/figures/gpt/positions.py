@@ -8,6 +8,8 @@ from ....decoding.interfaces import Array
 from ... import diagrams as d
 from ...pictures.picture import Picture
 
+RADIUS = 72
+
 
 def _turned(pair: Sequence[float], degrees: float) -> Array:
     tip = complex(*pair) * np.exp(1j * np.radians(degrees))
@@ -20,12 +22,17 @@ def _written(pair: Array) -> str:
 
 def one_turn(pair: Sequence[float], degrees: float) -> Picture:
     """What a turn does to each axis, and so to any pair."""
-    planes = []
-    for name, start in [("along", (1, 0)), ("up", (0, 1)), ("both together", pair)]:
+    planes, (a, b) = [], pair
+    for name, start in [("along", (1, 0)), ("up", (0, 1)), (f"{a} along and {b} up", pair)]:
         end = _turned(start, degrees)
         before, after = f"before {_written(np.array(start))}", f"after {_written(end)}"
         angle = (before, after, f"turned by {degrees:g}°")
-        planes.append(d.plane({before: start, after: end}, name, ["grey", "orange"], angle))
+        arrows = {before: start, after: end}
+        planes.append(d.plane(arrows, name, ["grey", "orange"], angle, np.hypot(a, b), RADIUS))
+    step = RADIUS / np.hypot(a, b) * np.array([1, -1])  # y runs down the page
+    for turn, tone in [(0, "grey"), (degrees, "orange")]:
+        parts = [_turned(point, turn) * step for point in [(0, 0), (a, 0), pair]]
+        planes[-1] += d.line([(x, y) for x, y in parts], tone, dashed=True)
     alt = f"A turn of {degrees:g} degrees takes {pair} to {_written(_turned(pair, degrees))}."
     return d.diagram(d.row(*planes, gap=30), alt)
 

@@ -32,16 +32,18 @@ def head_habits(patterns: Array, text: str) -> Picture:
         "most on the previous character": (patterns * (distance == 1)).sum(axis=(2, 3)),
         "furthest back": (patterns * distance).sum(axis=(2, 3)),
     }
-    figure, titles = Figure(figsize=(8, 4.3), layout="constrained"), []
+    figure, titles = Figure(figsize=(8.1, 4.6), layout="constrained"), []
     panels, labels = figure.subplots(1, 2), [visible(letter) for letter in text]
     for axes, (habit, strength) in zip(panels, habits.items()):
         block, head = np.unravel_index(strength.argmax(), strength.shape)
-        image = axes.imshow(patterns[block, head], cmap="Blues", vmin=0, vmax=1)
+        visible_part = np.where(distance >= 0, patterns[block, head], np.nan)
+        axes.set_facecolor("lightgrey")  # which shows where there is no number
+        image = axes.imshow(visible_part, cmap="Blues", vmin=0, vmax=1)
         axes.set_xticks(range(len(text)), labels, size=8)
-        axes.set_yticks(range(len(text)), labels, size=8)
+        axes.set_yticks(range(len(text)), labels, size=6.5)
         titles.append(f"Block {block}, head {head}:\n{habit}")
         axes.set(title=titles[-1], xlabel="key: looked at", ylabel="query: looking")
-    figure.colorbar(image, ax=panels, label="attention weight", shrink=0.6)
+    figure.colorbar(image, ax=panels, label="attention weight", location="bottom", shrink=0.3)
     return picture(figure, "Attention weights. " + ". ".join(titles).replace("\n", " "))
 
 

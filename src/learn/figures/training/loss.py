@@ -35,14 +35,14 @@ def guesses(share: float) -> Picture:
         "Mean probability (higher is better)": share * q + (1 - share) * (1 - q),
         "Mean surprise (lower is better)": -share * np.log(q) - (1 - share) * np.log(1 - q),
     }
-    figure = Figure(figsize=(7, 2.6), layout="constrained")
+    figure = Figure(figsize=(7, 2.9), layout="constrained")
     for axes, (name, score), sign in zip(figure.subplots(1, 2), scores.items(), (1, -1)):
         best = np.argmax(sign * score)
         axes.plot(q, score)
         axes.axvline(share, color="grey", linestyle=":", label="the true share")
         axes.plot(q[best], score[best], "C1o", label="the best score")
         axes.set(xlabel="q, the probability given to a", title=name)
-    axes.legend(loc="upper center")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     alt = f"Mean probability is best at an extreme. Mean surprise is best at q = {share}."
     return picture(figure, alt)
 

@@ -14,29 +14,26 @@ from ...pictures.picture import Picture, picture
 
 def training_step(rows: int, positions: int, vocabulary: int, weights: int) -> Picture:
     """What flows where in one step."""
-    top = [
-        d.box(f"inputs\n[{rows}, {positions}]", "grey"),
-        d.arrow(),
-        d.box(f"model\n{weights:,} weights", "green"),
-        d.arrow("1. forward"),
-        d.box(f"logits\n[{rows}, {positions}, {vocabulary}]", "blue"),
-        d.arrow("2. score"),
-        d.box("loss\none number", "orange"),
-    ]
-    gap = d.Shape()
-    turns = [gap, gap, d.arrow("5. move", "up"), gap, gap, gap]
-    turns.append(d.arrow("3. backward", "down", "purple"))
-    bottom = [
-        gap,
-        gap,
-        d.box("optimiser\nand its averages", "green"),
-        d.arrow("", "left", "purple"),
-        d.box("gradients\nlength ≤ 1", "purple"),
-        d.arrow("4. clip", "left", "purple"),
-        d.box(f"gradients\n{weights:,}", "purple"),
+    nodes = {
+        "inputs": d.box(f"inputs\n[{rows}, {positions}]", "grey"),
+        "model": d.box(f"model\n{weights:,} weights", "green"),
+        "logits": d.box(f"logits\n[{rows}, {positions}, {vocabulary}]", "blue"),
+        "loss": d.box("loss\none number", "orange"),
+        "gradients": d.box(f"gradients\n{weights:,}", "purple"),
+        "clipped": d.box("gradients\nlength ≤ 1", "purple"),
+        "optimiser": d.box("optimiser\nand its averages", "green"),
+    }
+    edges = [
+        ("inputs", "model"),
+        ("model", "logits", "1. forward"),
+        ("logits", "loss", "2. score"),
+        ("loss", "gradients", "3. backward", "purple"),
+        ("gradients", "clipped", "4. clip", "purple"),
+        ("clipped", "optimiser", "", "purple"),
+        ("optimiser", "model", "5. move", "green"),
     ]
     alt = "A loop: model, logits, loss, gradients, clipping, the optimiser, and the model again."
-    return d.diagram(d.table([top, turns, bottom], gap=3, row_gap=3), alt)
+    return d.diagram(d.graph(nodes, edges, "down", straight=list(nodes)), alt)
 
 
 def schedule(scale: Callable[[int, int], float], steps: int) -> Picture:
@@ -75,8 +72,9 @@ def race(
     left.set_xticks(ticks, [f"{rate:g}" for rate in ticks])
     left.minorticks_off()
     figure.legend(loc="outside lower left", ncols=len(tuning))
-    for x, (final, marker) in enumerate(zip(finals.values(), "os^")):
-        right.plot(x + np.linspace(-0.12, 0.12, len(final)), final, marker)
+    for x, (name, final) in enumerate(finals.items()):
+        i = list(tuning).index(name.split(",")[0])  # an optimiser keeps its colour and its mark
+        right.plot(x + np.linspace(-0.12, 0.12, len(final)), final, f"C{i}{'os^'[i]}")
     right.set_xticks(range(len(finals)), [name.replace(", ", "\n") for name in finals])
     right.set(xlim=(-0.5, len(finals) - 0.5), title="The best rates, on fresh seeds")
     means = "; ".join(f"{name} {np.mean(final):.2f}" for name, final in finals.items())
