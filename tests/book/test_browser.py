@@ -48,7 +48,7 @@ def page(lab, tmp_path):
     """The page that `decodebook start` would open in the reader's browser."""
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=240_000)  # Run All on a busy machine
     (opener,) = (tmp_path / "runtime").glob("jpserver-*-open.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -10,6 +10,7 @@ from decodebook.learn.exercises.catalog import BOOK, chapters, exercises, notebo
 from tests.book.links import markdown_of
 
 FINISHED = chapters()[:9]  # those that docs/writing-chapters.md describes
+QUICK = [path for path in notebooks() if path.stem != "03_training"]  # that runs once, for its time
 each_chapter = pytest.mark.parametrize("path", notebooks(), ids=lambda path: path.stem)
 
 
@@ -19,7 +20,7 @@ def test_it_matches_its_exercises_and_reads_well_unrun(path):
 
 
 @pytest.mark.book
-@each_chapter
+@pytest.mark.parametrize("path", QUICK, ids=lambda path: path.stem)
 def test_it_runs_in_a_fresh_kernel(path):
     notebook = nbformat.read(path, as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]

@@ -3,7 +3,7 @@
 This block takes the residual stream `x`, of shape `[T, D]`, and two functions from `[T, D]` to
 `[T, D]` that are known to be right. Its norms have no gains. It runs, and every shape fits, but it
 has two faults. One lets a position learn about later ones, although the attention is masked. The
-other loses what earlier blocks wrote. Mend both.
+other loses what earlier blocks wrote. Mend both, and leave the array `x` as you found it.
 
 Try to find them by experiment, before you compare it with the chapter. What should happen to the
 first row when you change the last? What should come out when both functions return zeros?
@@ -19,7 +19,7 @@ OFF_LIMITS = ["Block", "rms_norm", "RMSNorm"]
 
 HINTS = [
     """
-    Attention should be the only step in which one position meets another. Which other line
+    Attention should be the only step in which one position meets another. Which other step
     combines numbers from different rows?
     """,
     """

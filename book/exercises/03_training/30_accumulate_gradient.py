@@ -8,7 +8,8 @@ fine, yet it has two bugs. Mend them.
 `(inputs, targets)` of 1-D arrays, and pieces differ in length. `accumulate_gradient(table, pieces)`
 must return, as an array, the gradient of the mean surprise over all the tokens of these pieces. It
 is called once for each training step, on the same table, whose `.data` it must not change. Other
-code may use the table too.
+code may use the table too, and leave a gradient in it. Your result need last only until the next
+call.
 """
 
 import numpy as np

@@ -116,3 +116,9 @@ def takes_the_token_that_ends_there(weights, uniforms):
 def falls_off_the_end(weights, uniforms):
     ends = (weights / weights.sum(axis=1, keepdims=True)).cumsum(axis=1)
     return (ends > uniforms[:, None]).argmax(axis=1)
+
+
+@mistake("A sum can round higher than the last running total. Scale the point by that last total.")
+def scales_by_the_sum(weights, uniforms):
+    points = uniforms * weights.sum(axis=1)
+    return (weights.cumsum(axis=1) > points[:, None]).argmax(axis=1)

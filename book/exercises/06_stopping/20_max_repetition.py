@@ -2,7 +2,8 @@
 
 A model that is stuck writes `aaaa...` until its budget runs out. Write
 `max_repetition(tokens, limit=3)`, which a decode loop would ask after every token: does this list
-of ids *end* in a run of one token that is longer than `limit`?
+of ids *end* in a run of one token that is longer than `limit`? (This limit is on repeats, like
+the chapter's `max_repeats`, and not on the length of the text.)
 
 With the default limit, `[5, 7, 7, 7]` may go on, and `[5, 7, 7, 7, 7]` must stop.
 """

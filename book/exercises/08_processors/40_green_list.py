@@ -9,8 +9,9 @@ $$z = \frac{g - \gamma n}{\sqrt{n \gamma (1 - \gamma)}}$$
 Here n is the number of *different* pairs of neighbouring ids in the list, and g is how many of them
 satisfy `is_green(previous, token)`. With no pairs, return 0.
 
-In unsigned text, each pair is green by a chance of `gamma`, so z is seldom over 2 and hardly ever
-over 4. A pair that comes again has the same colour again, and is no new evidence.
+That is how far g is above its expected value, in standard deviations. In unsigned text, each
+pair is green by a chance of `gamma`, so z is seldom over 2 and hardly ever over 4. A pair that
+comes again has the same colour again, and is no new evidence.
 """
 
 from itertools import pairwise

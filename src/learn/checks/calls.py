@@ -84,7 +84,10 @@ def watch(line: str, run: Callable[[], Any], guarded: list[Any]) -> Any:
         for before, after in zip(copies, guarded):
             if not close(after, before, tolerance=0):
                 cause = "You changed an input. The caller still needs it: work on a copy."
-                spell = typed if show(before) == show(after) else show  # a change by rounding
+                spell = show
+                if show(before) == show(after):
+                    cause += " Adding a number and taking it away again can leave a rounding error."
+                    spell = typed
                 raise Wrong(f"{cause}\n\n{table(Before=spell(before), After=spell(after))}")
     except Exception as error:
         error.add_note(table(Call=line))

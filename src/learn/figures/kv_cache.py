@@ -141,7 +141,7 @@ def batching(texts: Sequence[str]) -> Picture:
         d.captioned(
             d.grid(np.ones((6, 6)), tones="green", numbers=False, cell=11),
             "one matrix of weights",
-            f"fetched once, used {len(texts)} times",
+            f"loaded once, used {len(texts)} times",
         ),
     )
     return d.diagram(parts, f"The new lines of {len(texts)} texts meet one copy of the weights.")

@@ -29,9 +29,10 @@ def softmax_steps(logits: Array) -> Picture:
         d.arrow("exp"),
         d.bars(labels, weights, "all positive"),
         d.arrow(f"÷ {weights.sum():.2f}"),
-        d.bars(labels, weights / weights.sum(), "they sum to 1", "orange"),
+        d.bars(labels, weights / weights.sum(), "they sum to 1", "orange", digits=3),
     )
-    return d.diagram(steps, "Bars for the logits, for exp of each, and for those over their total.")
+    whole = d.column(steps, d.text("Each set of bars has its own scale.", "grey", size=8.5))
+    return d.diagram(whole, "Bars for the logits, for exp of each, and for those over their total.")
 
 
 def entropies(distributions: dict[str, Array], values: list[float]) -> Picture:
@@ -47,14 +48,14 @@ def stretching(x: Array) -> Picture:
     totals = x.sum(axis=1, keepdims=True)
     copies = ["orange", *["faint"] * (x.shape[1] - 1)]
     shape = d.row(
-        d.grid(x, "x", "B, V"),
+        d.grid(x, "x", "rows, columns"),
         "÷",
         d.captioned(
             d.grid(np.broadcast_to(totals, x.shape), "totals", tones=copies),
-            below=d.text(f"[B, 1] = {list(totals.shape)}, stretched", "grey", size=8.5),
+            below=d.text(f"[rows, 1] = {list(totals.shape)}, stretched", "grey", size=8.5),
         ),
         "=",
-        d.grid(x / totals, "x / totals", "B, V"),
+        d.grid(x / totals, "x / totals", "rows, columns"),
     )
     return d.diagram(shape, "A column of totals is copied sideways until it has the shape of x.")
 

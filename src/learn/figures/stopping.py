@@ -87,14 +87,14 @@ def streaming(
     for step, text in enumerate(accumulate(tokens), start=1):
         at = find_stop(text, stops)
         safe = len(text) - held_back(text, stops) if at is None else at
-        tones = ["blue"] * safe + ["orange" if at is None else "red"] * (len(text) - safe)
+        tones = ["blue"] * safe + ["purple" if at is None else "orange"] * (len(text) - safe)
         held = str(len(text) - safe) if at is None else "stop found"
         chunk = d.strip(text[sent:safe], width=18) if safe > sent else d.text("nothing", "grey")
         rows.append([str(step), d.strip(text, tones, width=18), held, chunk])
         sent = safe
         if at is not None:
             break
-    title = "Blue is sent, orange is held back, and red is the stop, never sent"
+    title = "Blue is sent, purple is held back, and orange is the stop, never sent"
     alt = f"{text!r} arrives in {len(rows) - 1} steps, and only {text[:sent]!r} is ever sent."
     return d.diagram(d.table(rows, gap=18, row_gap=4, align="clc"), alt, title)
 

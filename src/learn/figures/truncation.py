@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -49,7 +50,7 @@ def by_mass(steps: Mapping[str, Array], p: float) -> Picture:
         kept = probs.cumsum() - probs < p - 1e-9
         tones = ["blue" if stays else "red" for stays in kept]
         ribbon = d.ribbon(_labels(probs), probs, tones, {f"p = {p}": p}, width=380)
-        rows.append([d.text(name, bold=True), ribbon, f"keeps {_names(kept)}"])
+        rows.append([d.text(name, bold=True), ribbon, f"keeps {kept.sum()} of {len(kept)}"])
         found.append(f"the {name} step keeps {_names(kept)}")
     alt = f"Probabilities laid end to end, with a mark at {p}: {'; '.join(found)}."
     return d.diagram(d.table(rows, align="rl"), alt)
@@ -136,29 +137,41 @@ def stages(model: Model, generation: Generation) -> Picture:
 
 
 def frontier(curves: Mapping[str, Mapping[float, ArrayLike]]) -> Picture:
-    """Four cuts, each beside `curves["temperature"]`. A point is [groups, 2]: variety, and rate."""
+    """Four cuts, each beside `curves["temperature"]`. A point is [groups, 2]: rate, and variety."""
     figure, ends = Figure(figsize=(7.8, 5.8), layout="constrained"), []
     panels = figure.subplots(2, 2, sharex=True, sharey=True)
     for axes, cut in zip(panels.flat, [name for name in curves if name != "temperature"]):
-        for name, label, style in [
-            ("temperature", "temperature alone", "k--o"),
-            (cut, cut, "C0-s"),
-        ]:
-            points = np.transpose(np.array([*curves[name].values()]), (2, 0, 1))
-            (x, y), (dx, dy) = mean_and_margin(points)
-            axes.errorbar(x, y, dy, dx, style, ms=4, elinewidth=0.4, label=label)
-        marked = list(zip(curves[cut], zip(x, y)))
-        is_crowded = np.ptp(x) < 0.1
-        for setting, place in [marked[0], marked[-1]] if is_crowded else marked:
-            offset = (-24, -13) if cut == "top_k" else (7, 3)  # away from the baseline
-            axes.annotate(f"{setting:g}", place, offset, textcoords="offset points", color="C0")
+        is_first = axes is panels[0, 0]  # it names the baseline's points too, on the other side
+        _curve(axes, "temperature alone", curves["temperature"], "k--o", 1 if is_first else 0)
+        rates = _curve(axes, cut, curves[cut], "C0-s", -1 if is_first else 1)
         axes.legend(loc="lower left")
-        axes.margins(0.1)
-        ends.append(f"{cut} from {y[0]:.2f} to {y[-1]:.2f}")
+        axes.margins(0.15)
+        ends.append(f"{cut} from {rates[0]:.2f} to {rates[-1]:.2f}")
     figure.supxlabel("variety (share of different words)", fontsize=10)
     figure.supylabel("real-word rate", fontsize=10)
     figure.suptitle("Up and to the right is better (bars: two standard errors)")
     return picture(figure, f"Real-word rate against variety, strict to loose: {'; '.join(ends)}.")
+
+
+def _curve(
+    axes: Axes, name: str, points: Mapping[float, ArrayLike], style: str, side: int
+) -> Array:
+    """The settings are written on the right for a `side` of 1, the left for -1, or not for 0."""
+    (y, x), (dy, dx) = mean_and_margin(np.array([*points.values()]).transpose(2, 0, 1))
+    colour = axes.errorbar(x, y, dy, dx, style, ms=4, elinewidth=0.4, label=name)[0].get_color()
+    height = np.inf
+    for i in np.argsort(-y) if side else []:
+        height = min(y[i] + 0.008 * side, height - 0.016)  # clear of the label above
+        axes.annotate(
+            f"{list(points)[i]:g}",
+            (x[i], y[i]),
+            (x[i] + 0.05 * side, height),
+            color=colour,
+            size=8,
+            ha="center",
+            arrowprops={"arrowstyle": "-", "color": colour, "lw": 0.5, "ls": ":"},
+        )
+    return np.asarray(y)
 
 
 def _labels(probs: Array) -> list[str]:

@@ -75,7 +75,7 @@ def plot_tokens(model: Model, generation: Generation, columns: int = 64) -> Figu
         axes.add_patch(Rectangle((x, y + 0.05), 1, 0.9, facecolor=colour))
         axes.text(x + 0.5, y + 0.72, sign, ha="center", family="monospace", size=12, color="black")
     bar = figure.add_axes((0.02, 0.45 / height, 0.5, 0.12 / height))
-    label = "probability of each token (grey: not drawn)"
+    label = "probability of each token (dark grey: given, not drawn)"
     figure.colorbar(ScalarMappable(cmap=SHADES), bar, orientation="horizontal", label=label)
     plt.close(figure)  # or a notebook would show it twice
     return figure

@@ -27,7 +27,7 @@ def one_turn(pair: Sequence[float], degrees: float) -> Picture:
         end = _turned(start, degrees)
         before, after = f"before {_written(np.array(start))}", f"after {_written(end)}"
         angle = (before, after, f"turned by {degrees:g}°")
-        arrows = {before: start, after: end}
+        arrows = {before: np.array(start), after: end}
         planes.append(d.plane(arrows, name, ["grey", "orange"], angle, np.hypot(a, b), RADIUS))
     step = RADIUS / np.hypot(a, b) * np.array([1, -1])  # y runs down the page
     for turn, tone in [(0, "grey"), (degrees, "orange")]:
