@@ -8,14 +8,15 @@ from decodebook.learn.workspace.folder import Work
 def test_it_marks_a_handed_in_folder_without_changing_it(tmp_path, capsys):
     work = Work(tmp_path)
     work.save(find("top_p"), "print('noise')\n" + find("top_p").solution)
-    work.save(find("max_repetition"), find("max_repetition").mistakes[0][0])
+    wrong, cause = find("max_repetition").mistakes[0]
+    work.save(find("max_repetition"), wrong)
     before = set(tmp_path.rglob("*"))
     assert main(["progress", "--json", "--work", str(tmp_path)]) == 0
     report = json.loads(capsys.readouterr().out)
     rows = {row["name"]: row for row in report["exercises"]}
     assert (report["solved"], report["total"]) == (1, len(exercises()))
     assert (rows["top_p"]["status"], rows["max_repetition"]["status"]) == ("passed", "failed")
-    assert "exactly `limit`" in rows["max_repetition"]["message"]
+    assert rows["max_repetition"]["message"].startswith(cause)
     assert set(tmp_path.rglob("*")) == before
 
 

@@ -43,7 +43,10 @@ def test_an_endless_loop_shows_its_call_its_line_and_its_first_prints():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a signal that ends a blocked read")
-def test_stop_shows_the_same(tmp_path):
+def test_stop_shows_the_same(tmp_path, request):
+    # A shell starts a background job with SIGINT ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     began = tmp_path / "began"
     source = ENDLESS.replace(
         "mass = 0", f"mass = 0; print(mass); open({str(began)!r}, 'w').close()"
