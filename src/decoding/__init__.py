@@ -1,38 +1,43 @@
 """From logits to text. `loop.py` is the place to start reading."""
 
+from .adapters.bridge import to_transformers
+from .adapters.function_model import FunctionModel
 from .api import generate, generate_batch, stream
-from .bans import BannedTexts, LogitBias
-from .bridge import to_transformers
-from .constraints.control import ConstrainedDecoding
-from .contrast.guidance import ContrastiveGuidance, ContrastiveMixtureProcessor
-from .contrast.methods import ClassifierFreeGuidance, ContrastiveDecoding, DExperts, ProxyTuning
 from .controls.control import Context, DecodingDriver, OutputControl, Preset
 from .controls.decoder import Decoder
-from .controls.healing import TokenHealing
-from .controls.keywords import KeywordBooster
-from .controls.pipeline import SteeringPipeline
 from .controls.prefix_keyed import PrefixKeyedProcessor
 from .controls.purity import check_purity
 from .controls.registry import control_from_config, register
-from .controls.stopping_rules import StoppingRules
-from .distributions import log_softmax, softmax
-from .function_model import FunctionModel
+from .engine.stops import StopRule
 from .generation import Generation
 from .interfaces import DecodingError
-from .penalties import FrequencyPenalty, NoRepeatNGram, PresencePenalty, RepetitionPenalty
-from .phases.driver import PhasedDecoding
-from .phases.methods import BudgetForcing, ResponsePrefill, ThinkingIntervention
-from .phases.plan import Fixed, Generate
-from .samplers import MinP, Temperature, TopK, TopP, Typical
-from .search.beam import BeamSearch
-from .search.driver import SearchDecoding
-from .search.methods import BestOfN, DeAL, SelfConsistency, ShortestOfN
-from .search.scorers import keyword_score, length_score, mean_logprob
-from .speculation.driver import SpeculativeDecoding
-from .stops import StopRule
-from .values.guidance import ValueGuidance, ValueGuidedProcessor
-from .values.methods import ARGS, FUDGE, RAD, SASA
-from .values.sources import ClassifierValue, MarginValue, RewardValue
+from .methods.constraints.control import ConstrainedDecoding
+from .methods.contrast.guidance import ContrastiveGuidance, ContrastiveMixtureProcessor
+from .methods.contrast.methods import (
+    ClassifierFreeGuidance,
+    ContrastiveDecoding,
+    DExperts,
+    ProxyTuning,
+)
+from .methods.healing import TokenHealing
+from .methods.keywords import KeywordBooster
+from .methods.phases.driver import PhasedDecoding
+from .methods.phases.methods import BudgetForcing, ResponsePrefill, ThinkingIntervention
+from .methods.phases.plan import Fixed, Generate
+from .methods.search.beam import BeamSearch
+from .methods.search.driver import SearchDecoding
+from .methods.search.methods import BestOfN, DeAL, SelfConsistency, ShortestOfN
+from .methods.search.scorers import keyword_score, length_score, mean_logprob
+from .methods.speculation.driver import SpeculativeDecoding
+from .methods.stopping_rules import StoppingRules
+from .methods.values.guidance import ValueGuidance, ValueGuidedProcessor
+from .methods.values.methods import ARGS, FUDGE, RAD, SASA
+from .methods.values.sources import ClassifierValue, MarginValue, RewardValue
+from .pipeline import SteeringPipeline
+from .sampling.bans import BannedTexts, LogitBias
+from .sampling.distributions import log_softmax, softmax
+from .sampling.penalties import FrequencyPenalty, NoRepeatNGram, PresencePenalty, RepetitionPenalty
+from .sampling.truncation import MinP, Temperature, TopK, TopP, Typical
 
 __all__ = [
     "ARGS",

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .controls.pipeline import SteeringPipeline
+from .engine.streaming import Stream
 from .generation import Generation
 from .interfaces import Model, Prompt
-from .streaming import Stream
+from .pipeline import SteeringPipeline
 
 
 def generate(model: Model, prompt: Prompt, **options: Any) -> Generation:

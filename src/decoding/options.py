@@ -8,12 +8,12 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from .bans import BannedTexts, LogitBias
 from .checks import as_ids, as_texts, as_tuple, check_flag, check_names, check_whole
+from .engine.stops import StopRule
 from .interfaces import Criterion, Processor, Tokenizer
-from .penalties import FrequencyPenalty, NoRepeatNGram, PresencePenalty, RepetitionPenalty
-from .samplers import MinP, Temperature, TopK, TopP, Typical
-from .stops import StopRule
+from .sampling.bans import BannedTexts, LogitBias
+from .sampling.penalties import FrequencyPenalty, NoRepeatNGram, PresencePenalty, RepetitionPenalty
+from .sampling.truncation import MinP, Temperature, TopK, TopP, Typical
 
 Seed: TypeAlias = int | np.random.SeedSequence | None
 

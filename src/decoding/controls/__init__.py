@@ -1,1 +1,1 @@
-"""The contract between a control and the loop. `control.py` is the place to start."""
+"""The contract: what a control is, and what a driver is given to work with."""

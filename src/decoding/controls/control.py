@@ -7,10 +7,10 @@ from dataclasses import KW_ONLY, MISSING, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..checks import check_flag
+from ..engine.stops import StopRule
+from ..engine.streaming import Chunks, drain
 from ..generation import Generation
 from ..interfaces import Criterion, DecodingError, Model, Processor, Tokenizer
-from ..stops import StopRule
-from ..streaming import Chunks, drain
 
 if TYPE_CHECKING:
     from .decoder import Decoder

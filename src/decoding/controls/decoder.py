@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ..checks import as_ids, as_texts, check_text, check_whole
+from ..engine.loop import decode, next_logprobs
+from ..engine.request import Request
+from ..engine.row import Row
+from ..engine.stops import find_stop
 from ..generation import Generation, Step
 from ..interfaces import Array, DecodingError
-from ..loop import decode, next_logprobs
-from ..request import Request
-from ..row import Row
-from ..samplers import Temperature
-from ..stops import find_stop
+from ..sampling.truncation import Temperature
 from .control import Context
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..checks import name_of
-from ..distributions import draw, softmax
+from ..engine.request import encode_prompt, tokenizer_of
 from ..interfaces import Array, DecodingError, Model, Processor, Prompt
-from ..request import encode_prompt, tokenizer_of
+from ..sampling.distributions import draw, softmax
 
 ROWS = 4
 

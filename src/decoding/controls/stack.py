@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..checks import as_tuple, check_callable, check_names
+from ..engine.request import Request, encode_prompt
+from ..engine.stops import StopRule
 from ..interfaces import Array, Criterion, Model, Processor, Prompt
+from ..methods.healing import TokenHealing
 from ..options import Options
-from ..request import Request, encode_prompt
-from ..stops import StopRule
 from .control import Context, DecodingDriver, OutputControl, Preset, blame
 from .decoder import Decoder
-from .healing import TokenHealing
 
 
 class Stack:

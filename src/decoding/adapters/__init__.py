@@ -1,0 +1,1 @@
+"""Ways to and from other people's code: a function as a model, and transformers' `generate`."""

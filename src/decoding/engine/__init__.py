@@ -1,0 +1,1 @@
+"""What runs a call: rows, the loop, stops and shared model calls. Start at `loop.py`."""

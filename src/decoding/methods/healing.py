@@ -1,0 +1,42 @@
+"""Token healing: for a prompt that ends in the middle of what would be one token."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..controls.control import Context, OutputControl
+from ..controls.registry import register
+from ..interfaces import Array, Processor, Tokenizer
+from ..vocabulary import all_tokens
+
+
+@register
+@dataclass
+class TokenHealing(OutputControl):
+    """Take the prompt's last token back, and draw one that starts with the same text.
+
+    The result's `prompt_ids` lack that token and its `token_ids` begin with the replacement.
+    Its `text` is only what is new, so the prompt and the text still join up.
+    """
+
+    @staticmethod
+    def split(tokenizer: Tokenizer, ids: tuple[int, ...]) -> tuple[tuple[int, ...], bytes]:
+        """The prompt to use, and the text that was taken off it."""
+        last = tokenizer.token_bytes(ids[-1])
+        is_text = last.decode(errors="ignore").encode() == last  # not part of a character
+        if len(ids) == 1 or not last or not is_text:  # the model needs a token to start from
+            return ids, b""
+        return ids[:-1], last
+
+    def get_logits_processors(self, context: Context) -> list[Processor]:
+        if not context.healed:
+            return []
+        fits = np.array(
+            [token.startswith(context.healed) for token in all_tokens(context.tokenizer)]
+        )
+
+        def heal(input_ids: Array, scores: Array) -> Array:
+            is_first = input_ids.shape[1] == len(context.prompt_ids)
+            return np.where(fits, scores, -np.inf) if is_first else scores
+
+        return [heal]

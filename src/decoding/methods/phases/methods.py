@@ -1,0 +1,95 @@
+"""Named plans."""
+
+from dataclasses import dataclass
+
+from ...checks import check_count, check_text, check_whole
+from ...controls.control import Preset, argument
+from ...controls.registry import register
+from ...engine.stops import unsettled_length
+from ...generation import Generation
+from .driver import PhasedDecoding
+from .plan import Ending, Entry, Fixed, Generate
+
+
+@register
+@dataclass
+class ResponsePrefill(Preset):
+    """Write the start of the response, and let the model go on from there."""
+
+    text: str = argument("how the response starts")
+
+    def expand(self) -> PhasedDecoding:
+        return PhasedDecoding([Fixed(self.text), Generate()])
+
+
+@register
+@dataclass
+class ThinkingIntervention(Preset):
+    """Put words into a model's reasoning: at its start, or after a trigger within it.
+
+    Wu and others, arXiv:2503.24370. The trigger stays in the text, and only its first use counts.
+    """
+
+    text: str = argument("what to insert")
+    trigger: str | None = argument("insert after this; none inserts at the start", None)
+    start_think: str = argument("forced first, unless the prompt ends with it", "<think>")
+    end_think: str = argument("a trigger after this is too late", "</think>")
+
+    def validate(self) -> None:
+        check_text("text", self.text)
+        check_text("start_think", self.start_think, may_be_empty=True)
+        check_text("end_think", self.end_think)
+        if self.trigger is not None:
+            check_text("trigger", self.trigger)
+
+    def expand(self) -> PhasedDecoding:
+        if self.trigger is None:
+            opening = Fixed(self.start_think, unless_present=True)
+            return PhasedDecoding([opening, Fixed(self.text), Generate()])
+
+        def intervene(generation: Generation, ending: Ending) -> Fixed | None:
+            return None if self.end_think in generation.text else Fixed(self.text)
+
+        return PhasedDecoding([Generate([self.trigger, self.end_think]), intervene, Generate()])
+
+
+@register
+@dataclass
+class BudgetForcing(Preset):
+    """Make a model think for longer, or cut its thinking short.
+
+    Muennighoff and others, arXiv:2501.19393. Every new token before the closing tag counts
+    towards the budget, extensions too. Departure: closing adds the tag and no "Final Answer:".
+    """
+
+    max_thinking_tokens: int = argument("the budget for all thinking")
+    num_extensions: int = argument("how often to refuse the model's attempt to stop", 0)
+    extension_text: str = argument("written in place of the refused tag", "Wait")
+    end_think: str = argument("the tag that closes the thinking", "</think>")
+
+    def validate(self) -> None:
+        check_whole("max_thinking_tokens", self.max_thinking_tokens, 0)
+        check_count("num_extensions", self.num_extensions, 0)
+        check_text("extension_text", self.extension_text)
+        check_text("end_think", self.end_think)
+
+    def expand(self) -> PhasedDecoding:
+        def left(generation: Generation) -> int:
+            return max(0, self.max_thinking_tokens - len(generation.token_ids))
+
+        def think_on(generation: Generation, ending: Ending) -> Generate:
+            return Generate(self.end_think, left(generation), include_until=False)
+
+        def wait(generation: Generation, ending: Ending) -> Fixed | None:
+            return Fixed(self.extension_text, left(generation)) if ending == "until" else None
+
+        def think(generation: Generation, ending: Ending) -> Generate:
+            return Generate(self.end_think, left(generation))
+
+        def close(generation: Generation, ending: Ending) -> Fixed | None:
+            tag = self.end_think.encode()
+            begun = unsettled_length(generation.text.encode(), [tag])
+            return None if ending == "until" else Fixed(tag[begun:].decode())
+
+        extensions: list[Entry] = [think_on, wait] * self.num_extensions
+        return PhasedDecoding([*extensions, think, close, Generate()])

@@ -1,0 +1,64 @@
+"""The phases that a plan is made of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypeAlias
+
+from ...checks import as_texts, check_flag, check_names, check_text, check_whole
+from ...generation import Generation
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """Splice in `text`, cut to `max_new_tokens`.
+
+    With `unless_present`, do nothing if the text so far, prompt included, already ends with it
+    (white space aside).
+    """
+
+    text: str
+    max_new_tokens: int | None = None
+    unless_present: bool = False
+
+    def __post_init__(self) -> None:
+        check_text("text", self.text, may_be_empty=True)
+        check_flag("unless_present", self.unless_present)
+        if self.max_new_tokens is not None:
+            check_whole("max_new_tokens", self.max_new_tokens, 0)
+
+
+@dataclass(frozen=True)
+class Generate:
+    """Generate until this phase's own text holds one of `until`, or for `max_new_tokens`.
+
+    The whole last token stays. With `include_until=False`, the match and what follows it go.
+    """
+
+    until: str | Sequence[str] = ()
+    max_new_tokens: int | None = None
+    include_until: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "until", as_texts("until", self.until))
+        check_flag("include_until", self.include_until)
+        if self.max_new_tokens is not None:
+            check_whole("max_new_tokens", self.max_new_tokens, 0)
+
+
+Phase: TypeAlias = Fixed | Generate
+Ending: TypeAlias = Literal["fixed", "until", "length"] | None  # None before the first phase
+Entry: TypeAlias = Phase | Callable[[Generation, Ending], Phase | None]
+
+
+def as_entry(index: int, entry: Any) -> Entry:
+    """An entry as it is, or from a config's table: one with `text` is Fixed."""
+    if isinstance(entry, Mapping):
+        kind = Fixed if "text" in entry else Generate
+        check_names(f"{kind.__name__} argument", entry, (field.name for field in fields(kind)))
+        return kind(**entry)
+    if not (isinstance(entry, Phase) or callable(entry)) or isinstance(entry, type):
+        raise ValueError(
+            f"plan[{index}] must be Fixed(...), Generate(...) or a function, not {entry!r}"
+        )
+    checked: Entry = entry
+    return checked

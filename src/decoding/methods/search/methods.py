@@ -1,0 +1,117 @@
+"""Named searches."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from ...checks import check_callable, check_count, check_number, checked_numbers
+from ...controls.control import Preset, argument
+from ...controls.registry import register
+from ...generation import Generation
+from ...interfaces import Array
+from .driver import SearchDecoding
+from .scorers import Scorer, as_scorer, length_score, mean_logprob
+
+
+@register
+@dataclass
+class BestOfN(Preset):
+    """Draw n whole samples, and keep the one with the best score."""
+
+    n: int = argument("how many samples", 8)
+    scorer: Scorer = argument("a function from generations to a number each", mean_logprob)
+
+    def validate(self) -> None:
+        check_count("n", self.n)
+        self.scorer = as_scorer("scorer", self.scorer)
+
+    def expand(self) -> SearchDecoding:
+        return SearchDecoding(self.scorer, num_candidates=self.n)
+
+
+@register
+@dataclass
+class ShortestOfN(Preset):
+    """Draw n whole samples, and keep the one with the fewest tokens."""
+
+    n: int = argument("how many samples", 8)
+
+    def validate(self) -> None:
+        check_count("n", self.n)
+
+    def expand(self) -> SearchDecoding:
+        return SearchDecoding(lambda gs: [-n for n in length_score(gs)], num_candidates=self.n)
+
+
+@register
+@dataclass
+class SelfConsistency(Preset):
+    """Draw n samples, and keep the first that gives the commonest answer.
+
+    Wang and others, arXiv:2203.11171. A sample whose answer is None or "" does not vote.
+    """
+
+    n: int = argument("how many samples")
+    extract_answer: Callable[[str], Hashable] | str = argument(
+        "a function from text to answer, or a regex whose last match (or its group) is the answer"
+    )
+
+    def validate(self) -> None:
+        check_count("n", self.n)
+        if not isinstance(self.extract_answer, str):
+            check_callable("extract_answer", self.extract_answer)
+            return
+        try:
+            re.compile(self.extract_answer)
+        except re.error as error:
+            raise ValueError(f"extract_answer is not a valid regex: {error}") from None
+
+    def expand(self) -> SearchDecoding:
+        return SearchDecoding(self._votes, num_candidates=self.n)
+
+    def _votes(self, generations: Sequence[Generation]) -> list[int]:
+        answers = [self._answer(generation.text) for generation in generations]
+        votes = Counter(answer for answer in answers if answer not in (None, ""))
+        return [votes[answer] for answer in answers]
+
+    def _answer(self, text: str) -> Hashable:
+        if isinstance(self.extract_answer, str):
+            return [None, *re.findall(self.extract_answer, text)][-1]
+        return self.extract_answer(text)
+
+
+@dataclass
+class DeAL(Preset):
+    """Commit one token at a time, by its log-probability plus the reward of where it leads.
+
+    Huang and others, arXiv:2402.06147. This is its search with a single survivor. To keep several,
+    use SearchDecoding with `keep_k`.
+    """
+
+    reward: Scorer = argument("a function from generations to a number each")
+    weight: float = argument("the weight of the reward", 1.0)
+    top_k: int = argument("tokens to try at each step", 5)
+    lookahead: int = argument("greedy tokens after each, for the reward to see", 16)
+
+    def validate(self) -> None:
+        self.reward = as_scorer("reward", self.reward)
+        check_number("weight", self.weight, 0, open_low=True)
+        check_count("top_k", self.top_k)
+
+    def expand(self) -> SearchDecoding:
+        def weighted_reward(generations: Sequence[Generation]) -> Array:
+            rewards = checked_numbers("the reward", self.reward(generations), (len(generations),))
+            return self.weight * rewards
+
+        return SearchDecoding(
+            weighted_reward,
+            num_candidates=self.top_k,
+            segment_len=1,
+            lookahead=self.lookahead,
+            likelihood_weight=1,
+            propose="top_k",
+        )
+
+
+register(DeAL, "deal")

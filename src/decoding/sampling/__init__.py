@@ -1,0 +1,1 @@
+"""Stages that act on scores, and the draw."""

@@ -1,0 +1,76 @@
+"""Processors that favour or forbid what the caller names."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import numpy as np
+
+from ..checks import as_ids, as_texts, check_number
+from ..interfaces import Array, Tokenizer
+from ..vocabulary import all_tokens
+
+
+class LogitBias:
+    """Add a fixed shift to some tokens' scores. A shift of -inf bans the token."""
+
+    def __init__(self, shifts: Mapping[int, float]) -> None:
+        if not isinstance(shifts, Mapping):
+            raise ValueError(f"logit_bias maps token ids to shifts; it cannot be {shifts!r}")
+        self.ids, self.shifts = list(as_ids("logit_bias", shifts)), list(shifts.values())
+        for token_id, shift in shifts.items():
+            if shift != -np.inf:
+                check_number(f"logit_bias[{token_id}]", shift)
+
+    def __call__(self, input_ids: Array, scores: Array) -> Array:
+        shifted = scores.astype(np.promote_types(scores.dtype, np.float32))
+        shifted[:, self.ids] += self.shifts
+        return shifted
+
+
+class BannedTexts:
+    """Mask every token that would complete one of `texts` after the prompt.
+
+    A text can be spelled by many runs of tokens, so this works on bytes. A token completes a
+    text if it holds all of it, or if it starts with the rest of what has been begun.
+    """
+
+    def __init__(
+        self,
+        texts: str | Iterable[str],
+        tokenizer: Tokenizer,
+        prompt_length: int = 0,
+        healed_bytes: int = 0,  # how much of the first token repeats the prompt
+    ) -> None:
+        self.texts = [text.encode() for text in as_texts("banned_texts", texts)]
+        self.longest = max(map(len, self.texts), default=0)
+        self.prompt_length, self.healed_bytes = prompt_length, healed_bytes
+        self.tokens = all_tokens(tokenizer)
+        self.holding = [i for text in self.texts for i, t in enumerate(self.tokens) if text in t]
+        self.starting_with = cache(self._starting_with)
+
+    def __call__(self, input_ids: Array, scores: Array) -> Array:
+        masked = np.zeros(scores.shape, bool)
+        if self.healed_bytes and input_ids.shape[1] == self.prompt_length:
+            new = (token[self.healed_bytes :] for token in self.tokens)
+            masked[:] = [any(text in part for text in self.texts) for part in new]
+        else:
+            masked[:, self.holding] = True
+        for row, ids in enumerate(input_ids):
+            tail = self._tail(ids[self.prompt_length :])
+            for text in self.texts:
+                for begun in range(1, len(text)):
+                    if tail.endswith(text[:begun]):
+                        masked[row, self.starting_with(text[begun:])] = True
+        return np.where(masked, -np.inf, scores)
+
+    def _starting_with(self, rest: bytes) -> list[int]:
+        return [i for i, token in enumerate(self.tokens) if token.startswith(rest)]
+
+    def _tail(self, ids: Array) -> bytes:
+        """Enough of the end of the text to hold any banned one."""
+        tail = b""
+        for token_id in ids[::-1]:
+            if len(tail) >= self.longest:
+                return tail
+            tail = self.tokens[token_id] + tail
+        return tail[self.healed_bytes :]
