@@ -1,8 +1,16 @@
 """Small models for tests."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
-from decodebook.decoding import FunctionModel, SteeringPipeline, generate
+from decodebook.decoding import (
+    DecodingDriver,
+    FunctionModel,
+    OutputControl,
+    SteeringPipeline,
+    generate,
+)
 from decodebook.gpt import GPT, CharTokenizer
 
 
@@ -70,6 +78,48 @@ def noise(seed, tokens="abc", eos_token_ids=()):
 def run(model, *controls, prompt="~", **options):
     """Generate under these controls."""
     return SteeringPipeline(model, controls).generate(prompt, **options)
+
+
+def counted(model):
+    """The sizes of the model's calls, as they are made."""
+    calls, next_logits = [], model.next_logits
+    model.next_logits = lambda prefixes: calls.append(len(prefixes)) or next_logits(prefixes)
+    return calls
+
+
+@dataclass
+class Script(DecodingDriver):
+    """A reader's plain driver, given as a function of the decoder."""
+
+    function: object
+
+    def decode(self, decoder):
+        return self.function(decoder)
+
+
+@dataclass
+class Diary(OutputControl):
+    log: list = field(default_factory=list)
+
+    def steer(self, model):
+        self.log.append("steer")
+
+    def cleanup(self):
+        self.log.append("cleanup")
+
+    def get_logits_processors(self, context):
+        self.log.append(context.prompt_ids)
+        return []
+
+
+@dataclass
+class After(OutputControl):
+    """Contributes one sampler."""
+
+    sampler: object
+
+    def get_samplers(self, context):
+        return [self.sampler]
 
 
 def first_probs(model, *controls, prompt="a", **options):

@@ -9,7 +9,7 @@ from ..decoding import OutputControl, control_from_config
 from ..decoding.checks import check_names, check_text
 from ..decoding.options import Options
 
-OPTIONS = [
+OPTIONS = ["do_sample"] + [
     option.name
     for option in fields(Options)
     if option.name not in ("logits_processors", "stopping_criteria", "trace")  # not plain data
@@ -33,8 +33,6 @@ class Config:
             if not isinstance(controls := table.pop("controls", []), list):
                 raise ValueError("write each control under [[controls]], with double brackets")
             runtime_kwargs = table.pop("runtime_kwargs", {})
-            if isinstance(bias := table.get("logit_bias"), dict):  # TOML's keys are strings
-                table["logit_bias"] = {int(k) if k.isdecimal() else k: v for k, v in bias.items()}
             return cls(model, table, list(map(control_from_config, controls)), runtime_kwargs)
         except (ValueError, RecursionError) as error:
             raise ValueError(f"{path}: {error}") from None

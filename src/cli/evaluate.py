@@ -5,7 +5,7 @@ import json
 import math
 from pathlib import Path
 
-from ..decoding.engine.request import tokenizer_of
+from ..decoding.engine.prompts import tokenizer_of
 from ..gpt import CharDataset, CharTokenizer, GPTLoss, GPTTrainer, corpus_path, load
 
 

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--chat", action="store_true", help="send the prompt as a user's message to a chat model")
     add("--config", type=Path, metavar="FILE.toml", help="options and controls; flags win over it")
     add("--json", action="store_true", help="print the Generation's plain fields at the end")
+    add("--top-logprobs", type=int, metavar="K", help="with --json, each step's K best tokens")
     add("--seed", type=int, help="the same seed gives the same text")
 
     add = parser.add_argument_group("sampling, in the order it is applied").add_argument
@@ -58,8 +59,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     config = Config.read(args.config) if args.config else Config()
-    flags = {name: value for name in OPTIONS if (value := getattr(args, name)) is not None}
+    flags = {name: value for name in OPTIONS if (value := vars(args).get(name)) is not None}
     options = config.options | flags
+    if "temperature" in flags:  # flags win
+        options.pop("do_sample", None)
     if args.regex is not None or args.json_schema:
         schema = read_utf8(args.json_schema) if args.json_schema else None
         config.controls.append(ConstrainedDecoding(regex=args.regex, json_schema=schema))

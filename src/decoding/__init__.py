@@ -1,16 +1,19 @@
-"""From logits to text. `loop.py` is the place to start reading."""
+"""From logits to text. `engine/loop.py` is the place to start reading."""
 
 from .adapters.bridge import to_transformers
 from .adapters.function_model import FunctionModel
 from .api import generate, generate_batch, stream
-from .controls.control import Context, DecodingDriver, OutputControl, Preset
+from .checks import argument
+from .controls.control import Context, OutputControl, Preset
 from .controls.decoder import Decoder
+from .controls.driver import DecodingDriver, TaskDriver
 from .controls.prefix_keyed import PrefixKeyedProcessor
 from .controls.purity import check_purity
 from .controls.registry import control_from_config, register
 from .engine.stops import StopRule
+from .engine.tasks import Task, logits_task, together
 from .generation import Generation
-from .interfaces import DecodingError
+from .interfaces import Criterion, DecodingError, Model, Processor, Tokenizer
 from .methods.constraints.control import ConstrainedDecoding
 from .methods.contrast.guidance import ContrastiveGuidance, ContrastiveMixtureProcessor
 from .methods.contrast.methods import (
@@ -37,6 +40,7 @@ from .pipeline import SteeringPipeline
 from .sampling.bans import BannedTexts, LogitBias
 from .sampling.distributions import log_softmax, softmax
 from .sampling.penalties import FrequencyPenalty, NoRepeatNGram, PresencePenalty, RepetitionPenalty
+from .sampling.sampler import Sampler
 from .sampling.truncation import MinP, Temperature, TopK, TopP, Typical
 
 __all__ = [
@@ -55,6 +59,7 @@ __all__ = [
     "ContrastiveDecoding",
     "ContrastiveGuidance",
     "ContrastiveMixtureProcessor",
+    "Criterion",
     "DExperts",
     "DeAL",
     "Decoder",
@@ -69,16 +74,19 @@ __all__ = [
     "LogitBias",
     "MarginValue",
     "MinP",
+    "Model",
     "NoRepeatNGram",
     "OutputControl",
     "PhasedDecoding",
     "PrefixKeyedProcessor",
     "PresencePenalty",
     "Preset",
+    "Processor",
     "ProxyTuning",
     "RepetitionPenalty",
     "ResponsePrefill",
     "RewardValue",
+    "Sampler",
     "SearchDecoding",
     "SelfConsistency",
     "ShortestOfN",
@@ -86,14 +94,18 @@ __all__ = [
     "SteeringPipeline",
     "StopRule",
     "StoppingRules",
+    "Task",
+    "TaskDriver",
     "Temperature",
     "ThinkingIntervention",
     "TokenHealing",
+    "Tokenizer",
     "TopK",
     "TopP",
     "Typical",
     "ValueGuidance",
     "ValueGuidedProcessor",
+    "argument",
     "check_purity",
     "control_from_config",
     "generate",
@@ -101,9 +113,11 @@ __all__ = [
     "keyword_score",
     "length_score",
     "log_softmax",
+    "logits_task",
     "mean_logprob",
     "register",
     "softmax",
     "stream",
     "to_transformers",
+    "together",
 ]

@@ -1,16 +1,22 @@
-"""Refusing bad arguments and bad numbers, by name."""
+"""Declaring arguments, and refusing bad arguments and bad numbers by name."""
 
 import difflib
 import math
 from collections.abc import Iterable
+from dataclasses import MISSING, field
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from .interfaces import AllMasked, Array, DecodingError
+from .interfaces import Array, DecodingError
 
 MAX_COUNT = 100_000
+
+
+def argument(help: str, default: Any = MISSING, kw_only: Any = MISSING) -> Any:
+    """A dataclass field with help text, which `decodebook methods` prints."""
+    return field(default=default, kw_only=kw_only, metadata={"help": help})
 
 
 def check_whole(name: str, value: Any, least: int) -> None:
@@ -109,8 +115,8 @@ def checked_numbers(name: str, result: Any, shape: tuple[int, ...]) -> Array:
     return numbers
 
 
-def checked_scores(stage: str, result: Any, shape: tuple[int, ...]) -> Array:
-    """A copy of a stage's result as floats, if a token can be drawn from every row of it."""
+def checked_shape(stage: str, result: Any, shape: tuple[int, ...]) -> Array:
+    """A copy of a stage's result, as floats."""
     try:
         scores = np.array(result, order="C")  # a row's scores are quicker to read side by side
     except ValueError:
@@ -120,9 +126,19 @@ def checked_scores(stage: str, result: Any, shape: tuple[int, ...]) -> Array:
         raise DecodingError(f"{stage} returned {found}, not scores of shape {shape}")
     if scores.shape != shape:
         raise DecodingError(f"{stage} returned scores of shape {scores.shape}, not {shape}")
-    best = scores.max(axis=-1)  # NaN, +inf and a fully masked row all show in the maximum
-    if not np.isfinite(best).all():
-        if np.isnan(best).any() or np.isposinf(best).any():
-            raise DecodingError(f"{stage} returned {'NaN' if np.isnan(best).any() else '+inf'}")
-        raise AllMasked(f"every token is masked after {stage}")
     return scores.astype(np.promote_types(scores.dtype, np.float32), copy=False)
+
+
+def checked_scores(
+    stage: str, result: Any, shape: tuple[int, ...], masked: Array | None = None
+) -> tuple[Array, list[int]]:
+    """A copy of a stage's result, -inf where `masked`, and the rows that have no token left."""
+    scores = checked_shape(stage, result, shape)
+    if masked is not None:
+        scores[masked & np.isfinite(scores)] = -np.inf
+    best = scores.max(axis=-1).tolist()  # NaN, +inf and a fully masked row all show in the maximum
+    if all(map(math.isfinite, best)):
+        return scores, []
+    if math.inf in best or any(map(math.isnan, best)):
+        raise DecodingError(f"{stage} returned {'NaN' if np.isnan(best).any() else '+inf'}")
+    return scores, [row for row, score in enumerate(best) if score == -math.inf]

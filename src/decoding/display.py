@@ -12,7 +12,11 @@ GREY = "#BBBBBB"  # what was not drawn: a prompt, and forced tokens
 
 
 def as_html(
-    text: str, pieces: Sequence[str], logprobs: Sequence[float], forced: Sequence[bool], footer: str
+    text: str,
+    pieces: Sequence[bytes],
+    logprobs: Sequence[float],
+    forced: Sequence[bool],
+    footer: str,
 ) -> str:
     spans = []
     if len(pieces) == len(logprobs) == len(forced):  # a reader may have put one together by hand
@@ -46,13 +50,10 @@ def key() -> str:
     return "probability " + " ".join(shades)
 
 
-def _parts(text: str, pieces: Sequence[str]) -> Iterator[str]:
+def _parts(text: str, pieces: Sequence[bytes]) -> Iterator[str]:
     """Each token's share of the text, which may lack their end or their start. If none, nothing."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    whole = [
-        decoder.decode(piece.encode(errors="surrogateescape"), final=i == len(pieces))
-        for i, piece in enumerate(pieces, 1)
-    ]
+    whole = [decoder.decode(piece, final=i == len(pieces)) for i, piece in enumerate(pieces, 1)]
     joined = "".join(whole)
     start = 0 if joined.startswith(text) else joined.rfind(text)
     if start >= 0:

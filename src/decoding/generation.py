@@ -1,14 +1,39 @@
 """The result of decoding one prompt."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeAlias
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from .checks import name_of
 from .display import as_html
 from .interfaces import Array, Criterion
 
-FinishReason: TypeAlias = Literal["stop", "eos", "repetition", "length"]
+FinishReason: TypeAlias = Literal["stop", "eos", "repetition", "length", "masked"]
 Step: TypeAlias = dict[str, Array]  # each stage's name, and the probabilities [V] after it
+Alternatives: TypeAlias = tuple[tuple[int, float], ...]  # (id, logprob) pairs, best first
+
+
+class Note(NamedTuple):
+    """What is kept beside each token. The last one is all that it takes to go on from there."""
+
+    piece: bytes = b""  # what the token added to the text
+    raw: float = 0.0
+    sampled: float = 0.0
+    top: Alternatives = ()
+    states: tuple[Any, ...] = ()  # one for each sampler, the outermost call's first
+    drawn_tokens: int = 0  # since the last forced token: stops look no further back
+    drawn_bytes: int = 0
+    owed: bytes = b""  # the end of the prompt, if it was taken off for new tokens to spell again
+
+
+class Ending(NamedTuple):
+    """Why a call ended, and which call: `depth` is 0 for the outermost."""
+
+    reason: FinishReason
+    by: str | int | Criterion | None = None
+    depth: int = 0
+    cut: bytes = b""  # what it trimmed off the text, which the tokens still spell
+    is_until: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,8 +50,11 @@ class Speculation:
         """The share of the judged tokens that were accepted."""
         return self.accepted / max(1, self.accepted + self.rejected)
 
+    def __add__(self, other: "Speculation") -> "Speculation":
+        return Speculation(*map(sum, zip(astuple(self), astuple(other))))
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Generation:
     """`token_ids`, `text`, `logprobs` and `forced` cover what came after the prompt.
 
@@ -41,29 +69,80 @@ class Generation:
     logprobs: tuple[float, ...] = field(default=(), repr=False)
     forced: tuple[bool, ...] = field(default=(), repr=False)
     finish_reason: FinishReason | None = None
-    stopped_by: str | int | Criterion | None = field(default=None, hash=False)
-    candidates: tuple[tuple["Generation", float], ...] = field(default=(), repr=False)
-    trace: tuple[Step, ...] = field(default=(), repr=False, compare=False)
-    speculation: Speculation | None = field(default=None, repr=False, compare=False)
-    # Each token's text, for display. Part of a character is held as `surrogateescape` holds it.
-    _pieces: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    stopped_by: str | int | Criterion | None = None
+    candidates: Sequence[tuple["Generation", float]] = field(default=(), repr=False)
+    trace: tuple[Step, ...] = field(default=(), repr=False)
+    speculation: Speculation | None = field(default=None, repr=False)
+    _notes: tuple[Note, ...] = field(default=(), repr=False)
+    _bytes: bytes = field(default=b"", repr=False)  # the enclosing calls' text, then its own
+    _ending: Ending | None = field(default=None, repr=False)  # if unfinished, an inner call's
+
+    @property
+    def raw_logprobs(self) -> tuple[float, ...]:
+        """The model's own, before any processor."""
+        return tuple(note.raw for note in self._notes)
+
+    @property
+    def sampled_logprobs(self) -> tuple[float, ...]:
+        """Under the distribution that each token was really drawn from."""
+        return tuple(note.sampled for note in self._notes)
+
+    @property
+    def top_logprobs(self) -> tuple[Alternatives, ...]:
+        """For each token, the likeliest (id, logprob) pairs, if that option was given."""
+        tops = tuple(note.top for note in self._notes)
+        return tops if any(tops) else ()
 
     def to_dict(self) -> dict[str, Any]:
         """The plain fields, ready for JSON. A criterion is given by its name."""
-        return {
+        plain: dict[str, Any] = {
             "prompt_ids": list(self.prompt_ids),
             "token_ids": list(self.token_ids),
             "text": self.text,
             "logprobs": list(self.logprobs),
             "forced": list(self.forced),
             "finish_reason": self.finish_reason,
-            "stopped_by": name_of(by) if callable(by := self.stopped_by) else by,
-        } | ({"speculation": asdict(self.speculation)} if self.speculation else {})
+            "stopped_by": self._stopped_by_name(),
+        }
+        if tops := self.top_logprobs:
+            plain["top_logprobs"] = [list(map(list, pairs)) for pairs in tops]
+        if self.speculation:
+            plain["speculation"] = asdict(self.speculation)
+        return plain
+
+    # A criterion or a sampler's state may be any object. A generation is a plain value even so.
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Generation):
+            return NotImplemented
+        return self._key() == other._key() and self.candidates == other.candidates
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __copy__(self) -> Self:
+        return replace(self)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return replace(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        notes = tuple(note._replace(states=()) for note in self._notes)
+        plain = {"stopped_by": self._stopped_by_name(), "_notes": notes, "_ending": None}
+        return vars(self) | plain
+
+    def _key(self) -> tuple[Any, ...]:
+        tokens = self.prompt_ids, self.token_ids, self.logprobs, self.forced
+        return tokens, self.text, self.finish_reason, self._stopped_by_name()
+
+    def _stopped_by_name(self) -> str | int | None:
+        return name_of(self.stopped_by) if callable(self.stopped_by) else self.stopped_by
 
     def _repr_html_(self) -> str:
-        by = self.to_dict()["stopped_by"]
+        by = self._stopped_by_name()
         ending = f"{self.finish_reason or 'unfinished'}{'' if by is None else f' {by!r}'}"
         footer = f"{len(self.token_ids)} tokens · {ending}"
         if self.candidates:
             footer += f" · {len(self.candidates)} candidates"
-        return as_html(self.text, self._pieces, self.logprobs, self.forced, footer)
+        pieces = [note.piece for note in self._notes]
+        return as_html(self.text, pieces, self.logprobs, self.forced, footer)

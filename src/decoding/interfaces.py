@@ -39,17 +39,9 @@ class Model(Protocol):
         """[B, V] for B prefixes of any lengths. A row depends on its own prefix alone."""
 
 
-def last_logits(model: Model, ids: Sequence[int], count: int) -> Array:  # -> [count, V]
-    """The logits after each of the last `count` tokens: in one pass, if the model can do that."""
-    if hasattr(model, "last_logits"):
-        logits: Array = model.last_logits(ids, count)
-        return logits
-    return model.next_logits([ids[:end] for end in range(len(ids) - count + 1, len(ids) + 1)])
-
-
 class DecodingError(ValueError):
     """A stage of decoding produced numbers that no token can be drawn from."""
 
 
 class AllMasked(DecodingError):
-    """Nothing is left to draw. For a draft or a score, that is an answer and not a fault."""
+    """No row of a call had a token left to draw."""

@@ -1,5 +1,6 @@
 """The options that every entry point takes, and the stages that they stand for."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, fields
@@ -17,9 +18,15 @@ from .sampling.truncation import MinP, Temperature, TopK, TopP, Typical
 
 Seed: TypeAlias = int | np.random.SeedSequence | None
 
+NO_CUTS: dict[str, Any] = {"temperature": 1.0} | dict.fromkeys(
+    ["top_k", "top_p", "min_p", "typical_p"]
+)
+# An inner call takes these over, and may change them. Its other options add to the outer ones.
+INHERITED = (*NO_CUTS, "include_stop", "top_logprobs", "trace", "seed")
 
-@dataclass(frozen=True)
-class Options:
+
+@dataclass
+class Options(StopRule):
     """docs/decoding.md explains each one. None means off."""
 
     max_new_tokens: int = 256
@@ -36,21 +43,25 @@ class Options:
     no_repeat_ngram_size: int | None = None
     logit_bias: Mapping[int, float] | None = None
     banned_texts: Sequence[str] = ()
-    stop: Sequence[str] = ()
-    stop_token_ids: Sequence[int] = ()
-    max_repeats: int | None = None
-    max_repeat_span: int = 1
     include_stop: bool = True
     logits_processors: Sequence[Processor] = ()
     stopping_criteria: Sequence[Criterion] = ()
+    top_logprobs: int | None = None
     trace: bool = False
 
     @classmethod
-    def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
-        check_names("option", keywords, (field.name for field in fields(cls)))
-        return cls(**keywords)
+    def from_keywords(cls, keywords: Mapping[str, Any], **defaults: Any) -> Self:
+        check_names("option", keywords, [*(field.name for field in fields(cls)), "do_sample"])
+        values = defaults | dict(keywords)
+        if "do_sample" in values:  # as transformers spells it
+            check_flag("do_sample", samples := values.pop("do_sample"))
+            if samples and keywords.get("temperature") == 0:
+                raise ValueError("do_sample=True needs a temperature above 0, which is greedy")
+            values["temperature"] = (values.get("temperature") or 1.0) if samples else 0
+        return cls(**values)
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_whole("max_new_tokens", self.max_new_tokens, 0)
         check_whole("min_new_tokens", self.min_new_tokens, 0)
         if self.min_new_tokens > self.max_new_tokens:
@@ -60,24 +71,50 @@ class Options:
             )
         if not isinstance(self.seed, np.random.SeedSequence | None):
             check_whole("seed", self.seed, 0)
+        if self.top_logprobs is not None:
+            check_whole("top_logprobs", self.top_logprobs, 0)
         check_flag("include_stop", self.include_stop)
         check_flag("trace", self.trace)
-        tidied = {
-            "banned_texts": as_texts("banned_texts", self.banned_texts),
-            "stop": as_texts("stop", self.stop),
-            "stop_token_ids": as_ids("stop_token_ids", self.stop_token_ids),
-            "logits_processors": _as_callables("logits_processors", self.logits_processors),
-            "stopping_criteria": _as_callables("stopping_criteria", self.stopping_criteria),
-        }
-        vars(self).update(tidied)  # the way into a frozen dataclass
-        _ = self.samplers, self.stop_rule  # building a stage checks its arguments
+        self.banned_texts = as_texts("banned_texts", self.banned_texts)
+        self.logits_processors = _as_callables("logits_processors", self.logits_processors)
+        self.stopping_criteria = _as_callables("stopping_criteria", self.stopping_criteria)
+        # Building a stage checks its arguments.
+        self._penalties(prompt_length=0)
+        self.cuts = self._cuts()
+        self.cuts_key = tuple(getattr(self, name) for name in NO_CUTS)  # equal if the cuts are
 
-    def penalties(self, tokenizer: Tokenizer, prompt_length: int, healed: bytes) -> list[Processor]:
+    def inside(self, keywords: Mapping[str, Any]) -> Self:
+        """The options of an inner call that was given these keywords."""
+        if "trace" in keywords:
+            raise ValueError("trace covers a whole generation: give it to the outermost call")
+        inherited = {name: getattr(self, name) for name in INHERITED}
+        options = self.from_keywords(keywords, max_new_tokens=sys.maxsize, **inherited)
+        options.max_new_tokens = min(options.max_new_tokens, self.max_new_tokens)
+        return options
+
+    @cached_property
+    def plain_inside(self) -> Self:
+        return self.inside({})
+
+    @cached_property
+    def greedy(self) -> Self:
+        twin = copy(self)
+        twin.cuts, twin.cuts_key, twin.temperature = [Temperature(0)], (0,), 0
+        return twin
+
+    def processors(self, tokenizer: Tokenizer, prompt_length: int, owed: int) -> list[Processor]:
         """The stages between the model and the controls, in order."""
+        stages = self._penalties(prompt_length)
+        if stages and isinstance(stages[0], LogitBias):
+            as_ids("logit_bias", stages[0].ids, tokenizer.vocab_size)
+        if self.banned_texts:
+            stages.append(BannedTexts(self.banned_texts, tokenizer, prompt_length, owed))
+        return stages
+
+    def _penalties(self, prompt_length: int) -> list[Processor]:
         stages: list[Processor] = []
         if self.logit_bias is not None:
             stages.append(LogitBias(self.logit_bias))
-            as_ids("logit_bias", self.logit_bias, tokenizer.vocab_size)
         if self.repetition_penalty is not None:
             stages.append(RepetitionPenalty(self.repetition_penalty))
         if self.presence_penalty is not None:
@@ -86,13 +123,10 @@ class Options:
             stages.append(FrequencyPenalty(self.frequency_penalty, prompt_length))
         if self.no_repeat_ngram_size is not None:
             stages.append(NoRepeatNGram(self.no_repeat_ngram_size))
-        if self.banned_texts:
-            stages.append(BannedTexts(self.banned_texts, tokenizer, prompt_length, len(healed)))
         return stages
 
-    @cached_property
-    def samplers(self) -> list[Processor]:
-        """The stages between the processors and the draw, in order."""
+    def _cuts(self) -> list[Processor]:
+        """Temperature and truncation, in order."""
         stages: list[Processor] = [Temperature(self.temperature)]
         if self.temperature == 1:
             stages.clear()
@@ -103,10 +137,6 @@ class Options:
             (Typical, self.typical_p),
         ]
         return stages + [cut(value) for cut, value in cuts if value is not None]
-
-    @cached_property
-    def stop_rule(self) -> StopRule:
-        return StopRule(**{field.name: getattr(self, field.name) for field in fields(StopRule)})
 
 
 def _as_callables(name: str, value: Any) -> tuple[Any, ...]:

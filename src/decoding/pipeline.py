@@ -1,20 +1,24 @@
 """A model and its controls, with the same ways in as plain decoding."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, Self, TypeAlias
 
+from .checks import check_names
+from .controls.calls import Call, outermost
 from .controls.control import OutputControl, blame
-from .controls.decoder import Decoder
-from .controls.stack import Stack
-from .engine.loop import decode
-from .engine.request import tokenizer_of
-from .engine.row import Row
+from .controls.decoder import Decoder, complete
+from .controls.roster import Roster
+from .controls.stack import check_required
+from .engine.loop import run
+from .engine.prompts import tokenizer_of
 from .engine.scoring import replay, scoring_options
-from .engine.streaming import Chunks, Stream, drain
+from .engine.splicing import finish
+from .engine.streaming import Chunks, Screen, Stream
+from .engine.tasks import Task
 from .generation import Generation
-from .interfaces import Array, Model, Prompt
+from .interfaces import AllMasked, Array, Model, Prompt
 from .options import Options, row_seeds
 
 Runtime: TypeAlias = Mapping[str, Any] | None
@@ -25,26 +29,21 @@ class SteeringPipeline:
 
     def __init__(self, model: Model, controls: Iterable[OutputControl] = ()) -> None:
         self.model, self.tokenizer = model, tokenizer_of(model)
-        self._stack = Stack(model, controls)
-        self._cleanups: ExitStack | None = None
+        self._roster = Roster(model)
+        self._stack = self._roster.enrol(controls)
+        self._runtime_names = self._roster.runtime_names()
+        self._is_steered = False
 
     def steer(self) -> None:
         """Let each control do its one-time work. The first use does this by itself."""
-        if self._cleanups is not None:
-            return
-        self._stack.warn_of_shared_names()
-        with ExitStack() as cleanups:  # if one control fails, those before it are released
-            for chain in self._stack.chains:
-                for control in chain:
-                    with blame(type(chain[0]).__name__):
-                        control.steer(self.model)
-                    cleanups.callback(control.cleanup)
-            self._cleanups = cleanups.pop_all()
+        if not self._is_steered:
+            self._roster.warn_of_shared_names()
+            self._roster.steer()
+            self._is_steered = True
 
     def close(self) -> None:
-        cleanups, self._cleanups = self._cleanups, None
-        if cleanups is not None:
-            cleanups.close()
+        self._is_steered = False
+        self._roster.close()
 
     def __enter__(self) -> Self:
         return self
@@ -74,38 +73,63 @@ class SteeringPipeline:
         if len(runtime_kwargs) != len(prompts):
             count = len(runtime_kwargs)
             raise ValueError(f"there are {count} runtime_kwargs for {len(prompts)} prompts")
-        self.steer()
-        decoders = [
-            self._stack.bind(prompt, runtime, replace(shared, seed=seed))
-            for prompt, runtime, seed in zip(prompts, runtime_kwargs, seeds)
-        ]
-        if self._stack.drivers:  # a driver batches its own candidates
-            return [drain(self._chunks(decoder)) for decoder in decoders]
-        rows = [Row(decoder.request) for decoder in decoders]
-        for _ in decode(rows, shared.samplers):
-            pass
-        return [row.generation() for row in rows]
+        with closing(self._roster_for_one_use()) as roster:
+            calls = [
+                self._open(roster, prompt, runtime, replace(shared, seed=seed))
+                for prompt, runtime, seed in zip(prompts, runtime_kwargs, seeds)
+            ]
+            return _results(run(complete(calls)))
 
     def stream(self, prompt: Prompt, runtime_kwargs: Runtime = None, **options: Any) -> Stream:
         checked = Options.from_keywords(options)
-        self.steer()
-        return Stream(self._chunks(self._stack.bind(prompt, runtime_kwargs, checked)))
+        return Stream(
+            _chunks(self._open(self._roster_for_one_use(), prompt, runtime_kwargs, checked))
+        )
 
     def compute_logprobs(
         self, prompt: Prompt, reference: Prompt, runtime_kwargs: Runtime = None, **options: Any
     ) -> Array:  # -> [T]
         """Each reference token's log-probability after the processors. No driver runs."""
-        checked = scoring_options(options)
+        checked, runtime = scoring_options(options), self._checked(runtime_kwargs)
         self.steer()
-        decoder = self._stack.bind(prompt, runtime_kwargs, checked, scoring=True)
-        return replay(decoder.request, reference)
+        call = outermost(self._roster, self._stack.for_scoring(), prompt, runtime, checked)
+        return run(replay(call.request, reference))
 
-    def _chunks(self, decoder: Decoder) -> Chunks:
-        for name, driver in self._stack.drivers:
-            with blame(name):
-                return (yield from driver.stream(decoder))
-        row, sent = Row(decoder.request), 0
-        for _ in decode([row], decoder.options.samplers):
-            chunk, sent = row.settled_text(sent)
-            yield chunk
-        return row.generation()
+    def _roster_for_one_use(self) -> Roster:
+        """It takes in the controls that a driver makes as it goes."""
+        self.steer()
+        return Roster(self.model, self._roster)
+
+    def _open(self, roster: Roster, prompt: Prompt, given: Runtime, options: Options) -> Call:
+        runtime_kwargs = self._checked(given)
+        check_required(list(roster.chains.values()), runtime_kwargs)  # of inner controls too
+        return outermost(roster, self._stack, prompt, runtime_kwargs, options)
+
+    def _checked(self, runtime_kwargs: Runtime) -> Mapping[str, Any]:
+        if runtime_kwargs is None:
+            return {}
+        if not isinstance(runtime_kwargs, Mapping):
+            raise ValueError(f"runtime_kwargs must be a dict, not {runtime_kwargs!r}")
+        check_names("runtime argument", runtime_kwargs, self._runtime_names)
+        return runtime_kwargs
+
+
+def _chunks(call: Call) -> Chunks:
+    def plain(screen: Screen) -> Task[Generation]:
+        return (yield from complete([call], screen))[0]
+
+    with closing(call.roster):
+        if call.driver:
+            with blame(type(call.driver[0]).__name__):
+                result = yield from call.driver[-1].stream(Decoder(call))
+        else:
+            screen = Screen(0)
+            result = yield from screen.watch(plain(screen))
+    return _results([result])[0]
+
+
+def _results(generations: Sequence[Generation]) -> list[Generation]:
+    """A dead row is returned beside the others. It is an error only if there are no others."""
+    if generations and all(each.finish_reason == "masked" for each in generations):
+        raise AllMasked(f"every token is masked after {generations[0].stopped_by}")
+    return [finish(generation) for generation in generations]

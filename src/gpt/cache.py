@@ -16,6 +16,7 @@ from .shape import Shape
 Tokens: TypeAlias = tuple[int, ...]
 MAX_BYTES = 2**30
 SPARE_SLOTS = 4  # for sequences that a caller leaves and comes back to
+REWIND = 16  # a slot gives up fewer tokens than this, such as a rejected draft, to be used again
 MAX_TURNS = 128  # the most sequences that it grows to hold for such callers
 
 
@@ -68,6 +69,10 @@ class KVCache:
             (common_length(wanted, t), t) for t in ranked[max(0, at - 1) : at + 1]
         )
         source, start = self.tokens.index(nearest), wanted[:length]
+        is_rewind = length == len(wanted) and len(nearest) - length < REWIND < length
+        if is_rewind and self.last_used[source] < self.clock:  # no copy is needed
+            self.tokens[source], self.last_used[source] = start, self.clock
+            return source
         unclaimed = [slot for slot, used in enumerate(self.last_used) if used < self.clock]
         # Best is a slot that `wanted` only adds to, since then nothing is forgotten.
         target = min(unclaimed, key=lambda slot: (self.tokens[slot] != start, self.last_used[slot]))

@@ -1,24 +1,43 @@
 """The forward pass for decoding: plain arrays, no gradients, and only the tokens that are new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
 from ..core.attention import rotary_turns
-from ..core.layers import Linear, RMSNorm
+from ..core.layers import Linear, Parameter, RMSNorm
 from ..core.operations import row_dot, softmax_in_place
 from ..core.tensor import Array
 from .cache import KVCache, Tokens, common_length
-
-if TYPE_CHECKING:
-    from .model import GPT
+from .shape import Shape
 
 PREFILL = 256  # a long prompt is read in pieces, which bounds the attention scores in memory
 SHORT = 16  # a pass with fewer tokens is spent fetching weights, so such prompts go together
 WORTH_SHARING = 32  # positions
 THREADED = 460_800  # with fewer weights than this, OpenBLAS gives a one-row product to one thread
+
+
+class BlockWeights(Protocol):
+    attention_norm: RMSNorm
+    qkv: Linear
+    attention_out: Linear
+    feed_forward_norm: RMSNorm
+    gate_up: Linear
+    down: Linear
+
+
+class Weights(Protocol):
+    """What the pass reads of a GPT, and the counter that it adds to."""
+
+    shape: Shape
+    embedding: Parameter
+    final_norm: RMSNorm
+    tokens_computed: int
+
+    @property
+    def blocks(self) -> Sequence[BlockWeights]: ...
 
 
 def window_start(length: int, context_size: int, stride: int) -> int:
@@ -32,17 +51,19 @@ def window_start(length: int, context_size: int, stride: int) -> int:
 class CachedForward:
     """Computes last hidden states with one set of weights, and remembers keys and values."""
 
-    def __init__(self, model: "GPT") -> None:
+    def __init__(self, model: Weights) -> None:
         self.model, self.cache = model, KVCache(model.shape)
         self.turns = np.empty((0, 0), np.complex64)
         self.padded: dict[Linear, Array] = {}
 
     def last_hidden(self, windows: Sequence[Tokens]) -> Array:  # -> [B, D]
-        unique = list(dict.fromkeys(windows))
-        room = self._reserve(unique)
+        runs = runs_of(list(dict.fromkeys(windows)))
+        room = self._reserve([run[-1] for run in runs])
         found: dict[Tokens, Array] = {}
-        for first in range(0, len(unique), room):
-            found.update(self._step(unique[first : first + room]))
+        for wanted, group in groupby(sorted(runs, key=len), len):
+            ends = [run[-1] for run in group]
+            for first in range(0, len(ends), room):
+                found.update(self._step(ends[first : first + room], wanted))
         return np.array([found[window] for window in windows])
 
     def hidden_along(self, window: Tokens, count: int) -> Array:  # -> [count, D]
@@ -62,29 +83,30 @@ class CachedForward:
             self.turns = rotary_turns(length, shape.head_width, shape.rotary_base)
         return room
 
-    def _step(self, windows: Sequence[Tokens]) -> dict[Tokens, Array]:
-        """Bring each row up to its last token, then compute all the last tokens together."""
-        cache, slots = self.cache, []
-        for window, slot in zip(windows, cache.claim([window[:-1] for window in windows])):
+    def _step(self, windows: Sequence[Tokens], wanted: int) -> Iterator[tuple[Tokens, Array]]:
+        """Bring each row up to its last `wanted` tokens, then compute all of those together."""
+        cache, slots, starts = self.cache, [], [window[:-wanted] for window in windows]
+        for window, start, slot in zip(windows, starts, cache.claim(starts)):
             if slot is None:
-                slot = cache.fork(window[:-1])
-                if len(windows) == 1:
-                    return {window: self._read(slot, window)[0]}
-                if self._worth_reading_alone(slot, window, windows):
-                    self._read(slot, window[:-1])
+                slot = cache.fork(start)
+                if len(windows) == wanted == 1:
+                    return zip(windows, self._read(slot, window))
+                if self._worth_reading_alone(slot, start, windows):
+                    self._read(slot, start)
             slots.append(slot)
         rows = dict(sorted(zip(cache.line_up(slots), windows)))
-        for behind, run in groupby(rows, lambda s: len(rows[s]) - 1 - len(cache.tokens[s])):
+        for behind, run in groupby(rows, lambda s: len(rows[s]) - wanted - len(cache.tokens[s])):
             if behind:
                 neighbours = list(run)
-                self._forward(neighbours[0], [rows[s][:-1] for s in neighbours], new=behind)
-        return dict(zip(rows.values(), self._forward(min(rows), list(rows.values()), new=1)))
+                self._forward(neighbours[0], [rows[s][:-wanted] for s in neighbours], new=behind)
+        hidden = self._forward(min(rows), list(rows.values()), wanted, wanted)
+        return zip((w[: len(w) - i] for w in rows.values() for i in range(wanted)[::-1]), hidden)
 
-    def _worth_reading_alone(self, slot: int, window: Tokens, windows: Sequence[Tokens]) -> bool:
+    def _worth_reading_alone(self, slot: int, start: Tokens, windows: Sequence[Tokens]) -> bool:
         """Yes if it has far to go, or if another row can then share the work."""
         held = len(self.cache.tokens[slot])
-        behind, start = len(window) - 1 - held, window[: held + 1]
-        return behind > SHORT or (behind > 0 and sum(w[: held + 1] == start for w in windows) > 1)
+        behind, next_up = len(start) - held, start[: held + 1]
+        return behind > SHORT or (behind > 0 and sum(w[: held + 1] == next_up for w in windows) > 1)
 
     def _read(self, slot: int, window: Tokens) -> Array:  # -> [1, D]
         """Compute what the slot lacks of `window`, which is at least one token."""
@@ -138,6 +160,17 @@ class CachedForward:
         if layer not in self.padded:
             self.padded[layer] = pad_for_threads(weight)
         return project(x, self.padded[layer])[:, : len(weight)]
+
+
+def runs_of(windows: Sequence[Tokens]) -> list[list[Tokens]]:
+    """Neighbours that each add one token to the last, as a draft's do, need only one row."""
+    runs: list[list[Tokens]] = []
+    for before, window in zip([(), *windows], windows):
+        if runs and len(window) == len(before) + 1 and window[:-1] == before:
+            runs[-1].append(window)
+        else:
+            runs.append([window])
+    return runs
 
 
 def attend(q: Array, k: Array, v: Array, mask: Array | None, shared: int) -> Array:

@@ -86,8 +86,13 @@ def test_a_controls_processor_is_pure(control):
     "driver", [x for x in DRIVERS[1:] if x.max_rollouts_per_query() is not None], ids=name
 )
 def test_a_driver_keeps_to_its_declared_rollouts(driver, monkeypatch):
-    rollouts, grow = [], d.Decoder.grow
-    monkeypatch.setattr(d.Decoder, "grow", lambda s, r, *a: rollouts.extend(r) or grow(s, r, *a))
+    rollouts, extend = [], d.Decoder.extend_task
+
+    def counted(decoder, generations, *arguments, **keywords):
+        rollouts.extend(generations)
+        return extend(decoder, generations, *arguments, **keywords)
+
+    monkeypatch.setattr(d.Decoder, "extend_task", counted)
     run(MODEL, driver, prompt="a", max_new_tokens=20, seed=0)
     assert 0 < len(rollouts) <= driver.max_rollouts_per_query()
 

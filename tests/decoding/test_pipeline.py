@@ -1,4 +1,4 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -11,26 +11,9 @@ from decodebook.decoding import (
     OutputControl,
     SteeringPipeline,
     StoppingRules,
-    TokenHealing,
-    generate,
     softmax,
 )
-from tests.toys import constant, emits, first_probs, noise, random_gpt, run
-
-
-@dataclass
-class Diary(OutputControl):
-    log: list = field(default_factory=list)
-
-    def steer(self, model):
-        self.log.append("steer")
-
-    def cleanup(self):
-        self.log.append("cleanup")
-
-    def get_logits_processors(self, context):
-        self.log.append(context.prompt_ids)
-        return []
+from tests.toys import Diary, constant, counted, emits, first_probs, noise, random_gpt, run
 
 
 @dataclass
@@ -89,9 +72,7 @@ def test_runtime_names_are_checked():
 
 
 def test_each_prompt_of_a_batch_has_its_own_runtime_arguments_and_all_share_each_model_call():
-    model, calls = constant([0, 0, 0]), []
-    next_logits = model.next_logits
-    model.next_logits = lambda prefixes: calls.append(len(prefixes)) or next_logits(prefixes)
+    calls = counted(model := constant([0, 0, 0]))
     results = SteeringPipeline(model, [KeywordBooster(50)]).generate_batch(
         ["a", "aa"], runtime_kwargs=[{"keywords": "b"}, {"keywords": "c"}], max_new_tokens=3
     )
@@ -157,10 +138,6 @@ def test_the_booster_knows_a_word_with_its_space_but_leaves_a_bare_space_alone()
     assert probs == pytest.approx(softmax([0, 0, 0, 2.0, 2, 0]))
 
 
-def test_healing_redraws_the_last_token_and_reports_only_new_text():
-    model = constant([0, 1, 2, 3], ["h", ":", "://", "x"])
-    assert generate(model, "h:", temperature=0, max_new_tokens=2).text == "xx"
-    options = {"prompt": "h:", "temperature": 0, "max_new_tokens": 2}
-    result = run(model, TokenHealing(), stop=":", banned_texts=":", **options)
-    assert (result.prompt_ids, result.token_ids, result.text) == ((0,), (2, 3), "//x")
-    assert run(model, TokenHealing(), banned_texts="/", **options).text == "x"
+def test_the_boost_is_5_unless_given():
+    probs = first_probs(constant([0, 0]), KeywordBooster(), runtime_kwargs={"keywords": "b"})
+    assert probs == pytest.approx(softmax([0, 5.0]))

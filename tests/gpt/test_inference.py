@@ -157,13 +157,30 @@ def test_several_positions_in_one_pass_equal_one_at_a_time_across_strides(count)
 def test_short_prompts_of_one_length_are_read_in_one_pass(monkeypatch):
     model, passes, forward = random_gpt(), [], CachedForward._forward
 
-    def counted(self, first_slot, windows, new):
+    def counted(self, first_slot, windows, new, wanted=1):
         passes.append((len(windows), new))
-        return forward(self, first_slot, windows, new)
+        return forward(self, first_slot, windows, new, wanted)
 
     monkeypatch.setattr(CachedForward, "_forward", counted)
     assert_right(model, [[first, 1, 2, 3] for first in range(8)])
     assert passes == [(8, 3), (8, 1)]
+
+
+def test_drafts_of_many_rows_are_judged_in_one_row_each_and_rewound_for_free():
+    model, rng = random_gpt(context_size=64), np.random.default_rng(0)
+    texts = rng.integers(11, size=(12, 20)).tolist()
+    model.next_logits(texts)
+    for _ in range(5):
+        drafts = [rng.integers(11, size=rng.integers(4)).tolist() for _ in texts]
+        before = model.tokens_computed
+        assert_right(model, [t + d[:n] for t, d in zip(texts, drafts) for n in range(len(d) + 1)])
+        assert model.tokens_computed - before == sum(len(draft) + 1 for draft in drafts)
+        texts = [[*text, *draft[:1], 10] for text, draft in zip(texts, drafts)]
+
+
+def test_prefixes_that_continue_one_another_are_right_from_the_first_token_and_across_strides():
+    text = np.random.default_rng(0).integers(11, size=40).tolist()
+    assert_right(random_gpt(), [text[:n] for n in [*range(1, 41), 3, 4, 2]])
 
 
 def test_padding_a_matrix_changes_no_logit(monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import check_callable, checked_scores, name_of
-from ..interfaces import Array
+from ..interfaces import AllMasked, Array
 
 
 def to_transformers(function: Callable[[Array, Array], ArrayLike]) -> Callable[..., Any]:
@@ -26,6 +26,9 @@ def to_transformers(function: Callable[[Array, Array], ArrayLike]) -> Callable[.
         result = function(input_ids.cpu().numpy().copy(), ours)
         if ours is None or np.ndim(result) == 1:
             return input_ids.new_tensor(np.array(result, bool)).bool()
-        return scores.new_tensor(checked_scores(name_of(function), result, ours.shape))
+        checked, dead = checked_scores(name_of(function), result, ours.shape)
+        if dead:  # there, a row cannot end alone
+            raise AllMasked(f"every token is masked after {name_of(function)}")
+        return scores.new_tensor(checked)
 
     return wrapped

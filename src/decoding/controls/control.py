@@ -1,29 +1,20 @@
-"""What a control is. It contributes processors and stops, or it drives the search."""
+"""What a control is. It contributes processors, samplers and stops, or it drives the search."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, MISSING, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
 
-from ..checks import check_flag
+from ..checks import argument, check_flag
 from ..engine.stops import StopRule
-from ..engine.streaming import Chunks, drain
-from ..generation import Generation
 from ..interfaces import Criterion, DecodingError, Model, Processor, Tokenizer
-
-if TYPE_CHECKING:
-    from .decoder import Decoder
-
-
-def argument(help: str, default: Any = MISSING) -> Any:
-    """A dataclass field with help text, which `decodebook methods` prints."""
-    return field(default=default, metadata={"help": help})
+from ..sampling.sampler import Sampler
 
 
 @dataclass(frozen=True)
 class Context:
-    """One prompt, as the hooks see it."""
+    """One call, as the hooks see it. An inner call's prompt includes the text so far."""
 
     model: Model
     tokenizer: Tokenizer
@@ -32,21 +23,34 @@ class Context:
     healed: bytes = b""  # taken off the prompt by token healing: the new tokens start with it
 
 
+class _NotGiven:
+    """A flag's default: true, unless the control's class says otherwise."""
+
+    def __repr__(self) -> str:
+        return "True"
+
+
 @dataclass
 class OutputControl:
     """Its fields are its arguments. Every hook is optional, and none may keep per-call state."""
 
     _: KW_ONLY
-    enabled: bool = argument("false leaves the control out", True)
-    include_in_scoring: bool = argument("false leaves it out of compute_logprobs", True)
+    enabled: bool = argument("false leaves the control out", _NotGiven())
+    include_in_scoring: bool = argument("false leaves it out of compute_logprobs", _NotGiven())
 
     # Entries such as {"name": "keywords", "required": True, "help": "words to favour"}.
     RUNTIME_KWARGS_SCHEMA: ClassVar[Sequence[Mapping[str, Any]]] = ()
+    # True for a constraint, whose EOS says only that the match is complete.
+    CLAIMS_EOS: ClassVar[bool] = False
+
+    _drives = False  # whether it is a driver, or stands for one
 
     def __post_init__(self) -> None:
         with blame(type(self).__name__):
-            check_flag("enabled", self.enabled)
-            check_flag("include_in_scoring", self.include_in_scoring)
+            for flag in ("enabled", "include_in_scoring"):
+                if isinstance(getattr(self, flag), _NotGiven):
+                    setattr(self, flag, bool(getattr(type(self), flag)))
+                check_flag(flag, getattr(self, flag))
             self.validate()
 
     def validate(self) -> None:
@@ -61,39 +65,23 @@ class OutputControl:
     def get_logits_processors(self, context: Context) -> Sequence[Processor]:
         return []
 
+    def get_samplers(self, context: Context) -> Sequence[Sampler]:
+        return []
+
     def get_stopping_criteria(self, context: Context) -> Sequence[Criterion | StopRule]:
+        return []
+
+    def inner_controls(self) -> Sequence["OutputControl"]:
+        """Those that it will hand to `Decoder.using`, for the pipeline to steer and clean up."""
         return []
 
 
 @dataclass
-class DecodingDriver(OutputControl, ABC):
-    """A control that owns the search. A pipeline takes at most one."""
+class PromptEditor(OutputControl, ABC):
+    """A control that hands the prompt's last token back to the model. Its processors act first."""
 
     @abstractmethod
-    def decode(self, decoder: "Decoder") -> Generation: ...
-
-    def stream(self, decoder: "Decoder") -> Chunks:
-        """Yield text as it is settled. By default nothing is, until the search is over."""
-        result = self.decode(decoder)
-        if not isinstance(result, Generation):
-            raise DecodingError(f"decode must return a Generation, not {type(result).__name__}")
-        yield result.text
-        return result
-
-    def max_rollouts_per_query(self) -> int | None:
-        """The most generations that it extends for one prompt, if that is known."""
-        return None
-
-
-@dataclass
-class StreamingDriver(DecodingDriver):
-    """A driver that settles text early, and so is written as a stream."""
-
-    @abstractmethod
-    def stream(self, decoder: "Decoder") -> Chunks: ...
-
-    def decode(self, decoder: "Decoder") -> Generation:
-        return drain(self.stream(decoder))
+    def takes_last_token(self, tokenizer: Tokenizer, prompt_ids: tuple[int, ...]) -> bool: ...
 
 
 @dataclass
@@ -105,19 +93,21 @@ class Preset(OutputControl, ABC):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        with blame(type(self).__name__):
-            self.expand()  # the generic checks the arguments that it is handed
+        with blame(type(self).__name__):  # the generic checks the arguments that it is handed
+            self._drives = getattr(self.expand(), "_drives", False)
 
     def get_logits_processors(self, context: Context) -> Sequence[Processor]:
         return self.expand().get_logits_processors(context)
+
+    def get_samplers(self, context: Context) -> Sequence[Sampler]:
+        return self.expand().get_samplers(context)
 
     def get_stopping_criteria(self, context: Context) -> Sequence[Criterion | StopRule]:
         return self.expand().get_stopping_criteria(context)
 
     def max_rollouts_per_query(self) -> int | None:
-        generic = self.expand()
-        drives = isinstance(generic, DecodingDriver | Preset)
-        return generic.max_rollouts_per_query() if drives else None  # type: ignore[attr-defined]
+        generic: Any = self.expand()
+        return generic.max_rollouts_per_query() if self._drives else None
 
 
 @contextmanager

@@ -1,32 +1,63 @@
-"""The decode loop for one prompt, as a driver sees it."""
+"""The decode loop for one call, as a driver sees it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
 
-from ..checks import as_ids, as_texts, check_text, check_whole
-from ..engine.loop import decode, next_logprobs
-from ..engine.request import Request
+from ..checks import as_ids, as_texts, check_names, check_text, check_whole
+from ..engine import splicing
+from ..engine.endings import Until
+from ..engine.loop import decode, run
 from ..engine.row import Row
-from ..engine.stops import find_stop
-from ..generation import Generation, Step
+from ..engine.stages import NextToken
+from ..engine.streaming import Chunks, Screen
+from ..engine.tasks import Task, logits_task, together
+from ..generation import Generation
 from ..interfaces import Array, DecodingError
-from ..sampling.truncation import Temperature
-from .control import Context
+from .calls import Call, Layer
+from .control import OutputControl, blame
+from .stack import Stack, check_one_driver
+
+STAGES = {"raw": "raw", "steered": "allowed", "sampled": "sampled"}  # as NextToken names them
+NO_CONTROLS = Stack()
 
 
 class Decoder:
-    """Every processor and stop is already bound, so a driver cannot skip one.
+    """Every processor, sampler and stop is already bound, so a driver cannot skip one.
 
     Generations are values: each call returns new ones, and the old ones can still be continued.
-    A finished generation comes back unchanged.
+    A finished generation comes back unchanged. One with no token left comes back "masked".
     """
 
-    def __init__(self, context: Context, request: Request) -> None:
-        self.context, self.request = context, request
-        self.options, self.rng = request.options, request.rng
-        self.start = Row(request).generation()
-        self._last_step: dict[tuple[int, ...], tuple[Array, Step | None]] = {}
+    def __init__(self, call: Call, screen: Screen | None = None) -> None:
+        self.context, self.request = call.context, call.request
+        self.options, self.rng = call.request.options, call.request.rng
+        if self.options.max_new_tokens != self.request.max_new_tokens and self.request.depth:
+            self.options = copy(self.options)
+            self.options.max_new_tokens = self.request.max_new_tokens
+        self.start = Row(self.request).generation()
+        self._call, self._screen = call, screen
+        self._layers: Sequence[Layer] = ()
+        self._looked_at: dict[int, tuple[Generation, NextToken, int]] = {}  # by id, for `append`
+
+    def using(self, controls: OutputControl | Iterable[OutputControl] = (), **options: Any) -> Self:
+        """A decoder with more controls, and other options. This one's bans and stops still hold.
+
+        Each `extend` on it is a fresh inner call, whose controls take the text so far as their
+        prompt. A driver among them drives that call, and their stops end only that call.
+        """
+        twin, roster = copy(self), self._call.roster
+        twin.options = self.options.inside(options)
+        twin.rng = np.random.default_rng(twin.options.seed) if "seed" in options else self.rng
+        stack = roster.enrol(controls, self._call.drivers())
+        twin._layers = [*self._layers, Layer(stack, twin.options, twin.rng)]
+        check_one_driver([each.driver[0] for each, _, _ in twin._layers if each.driver])
+        roster.steer()
+        twin._looked_at = {}
+        return twin
 
     def extend(
         self,
@@ -36,69 +67,155 @@ class Decoder:
         greedy: bool = False,
     ) -> list[Generation]:
         """Continue them in one batch. Reaching this call's limit or `until` finishes nothing."""
+        return run(self.extend_task(generations, max_new_tokens, until, greedy))
+
+    def extend_task(
+        self,
+        generations: Iterable[Generation],
+        max_new_tokens: int | None = None,
+        until: str | Sequence[str] = (),
+        greedy: bool = False,
+        *,
+        include_until: bool = True,
+        show: bool = False,
+    ) -> Task[list[Generation]]:
+        """`extend` as a task. With `show`, one generation is streamed as it grows."""
         if max_new_tokens is not None:
             check_whole("max_new_tokens", max_new_tokens, 0)
-        generations = _as_list(generations)
-        rows = [Row.resume(self.request, generation) for generation in generations]
-        for _ in self.grow(rows, max_new_tokens, as_texts("until", until), greedy):
-            pass
-        return [old if old.finish_reason else r.generation() for old, r in zip(generations, rows)]
+        marks = [text.encode() for text in as_texts("until", until)]
+        limits, befores = Until(marks, max_new_tokens, include_until), self._adopt(generations)
+        *outer, last = self._layers or [Layer(NO_CONTROLS, self.options.plain_inside, self.rng)]
+        layers = [*outer, last._replace(options=last.options.greedy) if greedy else last]
+        places = [i for i, before in enumerate(befores) if not before.finish_reason]
+        calls = [self._call.inside(befores[i], layers, limits) for i in places]
+        results = yield from complete(calls, self._screen if show else None)
+        for i, call, result in zip(places, calls, results):
+            befores[i] = splicing.join(self.request, befores[i], call.request, result)
+        return befores
 
-    def grow(
-        self, rows: Sequence[Row], limit: int | None, until: Sequence[str], greedy: bool = False
-    ) -> Iterator[None]:
-        """`extend` in place, with a pause after every step: for drivers that stream."""
-        marks = [text.encode() for text in until]
-        began = {row: (row.length, len(row.text)) for row in rows}
-        searched = {row: len(row.text) for row in rows}
-
-        def paused(row: Row) -> bool:
-            length, size = began[row]
-            seen, searched[row] = searched[row], len(row.text)
-            return row.length - length == limit or bool(find_stop(row.text, marks, size, seen))
-
-        return decode(rows, [Temperature(0)] if greedy else self.options.samplers, paused)
-
-    def force(self, generation: Generation, text: str) -> Generation:
+    def force(
+        self, generation: Generation, text: str, max_new_tokens: int | None = None
+    ) -> Generation:
         """Splice text in. Like a prompt, it passes no processor and triggers no stop."""
         check_text("forced text", text, may_be_empty=True)
-        row = Row.resume(self.request, generation)
-        row.force(text.encode())
-        return generation if generation.finish_reason else row.generation()
+        (before,) = self._adopt([generation])
+        if before.finish_reason:
+            return generation
+        return splicing.force(self.request, before, text.encode(), max_new_tokens)
 
     def take_back(self, generation: Generation, text: str) -> Generation:
         """Remove the last occurrence of `text`, and whatever follows it."""
         check_text("text", text)
-        if generation.finish_reason:
+        (before,) = self._adopt([generation])
+        if before.finish_reason:
             return generation
-        row = Row.resume(self.request, generation)
-        if text.encode() not in row.text:
+        whole = self.request.whole_text(before)
+        if (at := whole.rfind(text.encode(), len(self.request.opening.text))) < 0:
             raise ValueError(f"there is no {text!r} to take back in {generation.text!r}")
-        row.take_back(row.text.rfind(text.encode()))
-        return row.generation()
+        return splicing.take_back(self.request, before, whole, at)
 
-    def logprobs(self, generations: Iterable[Generation]) -> Array:  # -> [B, V]
-        """Each one's next token, after the processors and before temperature and truncation."""
+    def rewind(self, generation: Generation, length: int) -> Generation:
+        """Its first `length` new tokens, unfinished."""
+        check_whole("length", length, 0)
+        (before,) = self._adopt([generation])
+        if length > len(before.token_ids):
+            raise ValueError(f"cannot rewind to {length} tokens: there are {len(before.token_ids)}")
+        return splicing.rewind(self.request, before, length)
+
+    def logprobs(self, generations: Iterable[Generation], stage: str = "steered") -> Array:
+        """Each one's next token, [B, V]: all -inf where no token is left.
+
+        `stage` is "raw" for the model's own, "steered" for after the processors, or "sampled"
+        for after temperature, truncation and the samplers too.
+        """
+        return run(self.logprobs_task(generations, stage))
+
+    def logprobs_task(
+        self, generations: Iterable[Generation], stage: str = "steered"
+    ) -> Task[Array]:
+        check_names("stage", [stage], STAGES)
         generations = _as_list(generations)
-        if not generations:
-            return np.empty((0, self.context.tokenizer.vocab_size))
-        logprobs, steps = next_logprobs([Row.resume(self.request, g) for g in generations])
-        self._last_step = {g.token_ids: pair for g, pair in zip(generations, zip(logprobs, steps))}
-        return logprobs.copy()
+        prefixes = [[*g.prompt_ids, *g.token_ids] for g in self._adopt(generations)]
+        logits = yield from logits_task(self.context.model, prefixes)
+        return self.logprobs_from(generations, logits, stage) if generations else logits
+
+    def logprobs_from(
+        self, generations: Sequence[Generation], logits: Array, stage: str = "steered"
+    ) -> Array:
+        """`logprobs`, from logits [B, V] that the driver has fetched itself."""
+        check_names("stage", [stage], STAGES)
+        choice = NextToken([self._row(before) for before in self._adopt(generations)], logits)
+        self._looked_at = {id(g): (g, choice, i) for i, g in enumerate(generations)}
+        logprobs: Array = getattr(choice, STAGES[stage]).copy()
+        for i, masker in choice.masked_by.items():
+            if stage != "raw" or masker == "the model":
+                logprobs[i] = -np.inf
+        return logprobs
 
     def append(self, generation: Generation, token_id: int) -> Generation:
         """Take one token as if it had been drawn. After `logprobs`, this costs no model call."""
         if generation.finish_reason:
             return generation
         (token_id,) = as_ids("token_id", [token_id], self.context.tokenizer.vocab_size)
-        if generation.token_ids not in self._last_step:
+        if id(generation) not in self._looked_at:
             self.logprobs([generation])
-        logprobs, step = self._last_step[generation.token_ids]
-        if logprobs[token_id] == -np.inf:
+        _, choice, i = self._looked_at[id(generation)]
+        if choice.allowed[i, token_id] == -np.inf:
             raise DecodingError(f"token {token_id} is masked here, so it cannot be appended")
-        row = Row.resume(self.request, generation)
-        row.append(token_id, logprobs, step)
-        return row.generation()
+        row = Row(choice.rows[i].request, choice.rows[i].after)
+        if not row.ending:
+            choice.give(row, i, token_id, choice.sampled.item(i, token_id))
+        if not self._layers:
+            return row.generation()
+        (before,) = self._adopt([generation])
+        return splicing.join(self.request, before, row.request, row.generation())
+
+    def show(self, generation: Generation) -> None:
+        """Promise that the result will start with this text, so that a stream can send it now."""
+        if self._screen and not generation.finish_reason:
+            self._screen.row = Row(self.request, generation)
+
+    def watch(self, task: Callable[[Self], Task[Generation]]) -> Chunks:
+        """Run `task(decoder)`, and yield the text that it shows."""
+        twin = copy(self)
+        twin._screen = Screen(len(self.request.opening.text))
+        return twin._screen.watch(task(twin))
+
+    def for_drafts(self) -> Self:
+        """The same processors and stops, for guesses: no sampler hears of them."""
+        twin, request = copy(self), copy(self.request)
+        request.samplers, request.spare_id = [], None
+        twin.request, twin._call, twin._looked_at = (
+            request,
+            replace(self._call, request=request),
+            {},
+        )
+        return twin
+
+    def _row(self, before: Generation) -> Row:
+        if self._layers:
+            return Row(self._call.inside(before, self._layers, None).request)
+        return Row(self.request, before)
+
+    def _adopt(self, generations: Iterable[Generation]) -> list[Generation]:
+        return [splicing.adopt(self.request, generation) for generation in _as_list(generations)]
+
+
+def complete(calls: Sequence[Call], screen: Screen | None = None) -> Task[list[Generation]]:
+    """Run calls of one stack to their ends: by its driver, or else by the plain loop."""
+    if calls and calls[0].driver:
+        return (yield from together(_drive(call, screen) for call in calls))
+    rows = [Row(call.request) for call in calls]
+    if screen and rows:
+        screen.row = rows[0]
+    yield from decode(rows)
+    return [row.generation() for row in rows]
+
+
+def _drive(call: Call, screen: Screen | None) -> Task[Generation]:
+    with blame(type(call.driver[0]).__name__):
+        result = yield from call.driver[-1]._as_task(Decoder(call, screen))
+        return splicing.adopt(call.request, result) if call.request.depth else result
 
 
 def _as_list(generations: Iterable[Generation]) -> list[Generation]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import name_of
-from ..engine.request import encode_prompt, tokenizer_of
+from ..engine.prompts import encode_prompt, tokenizer_of
 from ..interfaces import Array, DecodingError, Model, Processor, Prompt
 from ..sampling.distributions import draw, softmax
 

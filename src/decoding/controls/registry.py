@@ -1,18 +1,18 @@
 """Controls and models by name, so that a config can ask for them without running any code."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import MISSING, fields
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from ..checks import check_names
+from ..checks import as_tuple, check_names
 from ..interfaces import Model
 from .control import OutputControl
+from .roster import as_instances, check_drivers
 
 C = TypeVar("C", bound=type[OutputControl])
 CONTROLS: dict[str, type[OutputControl]] = {}
-# decodebook/__init__.py puts `load` here, since this package knows of no particular model.
-MODEL_LOADERS: list[Callable[[str], Model]] = []
 
 
 def register(control: C, name: str | None = None) -> C:
@@ -43,10 +43,18 @@ def control_from_config(config: Mapping[str, Any]) -> OutputControl:
     return CONTROLS[name](**arguments)
 
 
+def as_controls(value: Any) -> tuple[OutputControl, ...]:
+    """The controls of an inner call: one or several, each as it is or from a config's table."""
+    items = [value] if isinstance(value, Mapping) else as_tuple(value)
+    controls = as_instances(control_from_config(c) if isinstance(c, Mapping) else c for c in items)
+    check_drivers(controls)
+    return controls
+
+
 def as_model(name: str, value: Any) -> Model:
     """A model as it is, or loaded from its name or path."""
-    if isinstance(value, str) and MODEL_LOADERS:
-        return MODEL_LOADERS[-1](value)
+    if isinstance(value, str):  # by name, since this package imports no particular model
+        value = resolve_name("decodebook:load")(value)
     if not (hasattr(value, "next_logits") and hasattr(value, "tokenizer")):
         raise ValueError(f"{name} must be a model or the name of one, not {value!r}")
     model: Model = value

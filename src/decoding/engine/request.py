@@ -1,75 +1,92 @@
-"""One prompt, with everything that applies to it gathered in one place."""
+"""One call for one prompt, with everything that applies to it gathered in one place."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import as_ids
-from ..interfaces import Criterion, Model, Processor, Prompt, Tokenizer
+from ..generation import Generation, Note
+from ..interfaces import Criterion, Model, Processor
 from ..options import Options
+from ..sampling.sampler import Sampler
+from .endings import Stops, Until
 from .stops import StopRule
 
 
-def tokenizer_of(model: Model) -> Tokenizer:
-    if not hasattr(model, "next_logits"):
-        raise ValueError(f"a model needs next_logits and a tokenizer; got {type(model).__name__}")
-    if not hasattr(model, "tokenizer"):
-        raise ValueError("the model has no tokenizer yet: train it, load it, or set .tokenizer")
-    return model.tokenizer
+class Opening(NamedTuple):
+    """Where a call begins. An inner call begins after what the outer calls have written."""
+
+    ids: tuple[int, ...]  # its prompt
+    text: bytes = b""  # the outer calls' text
+    last: Note = Note()
 
 
-def encode(tokenizer: Tokenizer, text: Prompt, name: str) -> tuple[int, ...]:
-    """The ids of a string, or the same ids checked."""
-    ids = tokenizer.encode(text) if isinstance(text, str) else text
-    return as_ids(name, ids, tokenizer.vocab_size)
+@dataclass
+class Parts:
+    """What a call's controls contribute."""
 
-
-def encode_prompt(tokenizer: Tokenizer, prompt: Prompt) -> tuple[int, ...]:
-    if ids := encode(tokenizer, prompt, "the prompt"):
-        start: tuple[int, ...] = getattr(tokenizer, "prompt_start", ())
-        return start + ids if isinstance(prompt, str) and ids[: len(start)] != start else ids
-    if tokenizer.bos_token_id is None:
-        raise ValueError("the prompt is empty, and this model has no start token to begin from")
-    return (tokenizer.bos_token_id,)
+    processors: list[Processor] = field(default_factory=list)
+    samplers: list[Sampler] = field(default_factory=list)
+    stops: list[StopRule | Criterion] = field(default_factory=list)
+    claims_eos: bool = False
+    spare_id: int | None = None  # the first token, should every token be masked there
 
 
 class Request:
-    """`processors` and `stops` come from controls; they join those of the options.
-
-    `healed` is text that was taken off the end of the prompt, for the first token to repeat.
-    """
+    """An inner call's request holds the outer one's processors, samplers and stops, and its own."""
 
     def __init__(
         self,
         model: Model,
-        prompt_ids: tuple[int, ...],
+        opening: Opening,
         options: Options,
-        processors: Sequence[Processor] = (),
-        stops: Sequence[StopRule | Criterion] = (),
-        healed: bytes = b"",
+        rng: np.random.Generator,
+        parts: Parts,
+        outer: "Request | None" = None,
+        until: Until | None = None,
     ) -> None:
-        self.model, self.tokenizer = model, model.tokenizer
-        self.prompt_ids, self.options, self.healed = prompt_ids, options, healed
-        self.rng = np.random.default_rng(options.seed)
-        self.processors = [
-            *options.penalties(self.tokenizer, len(prompt_ids), healed),
-            *processors,
-            *options.logits_processors,
-        ]
+        self.model, self.tokenizer, self.options, self.rng = model, model.tokenizer, options, rng
+        self.prompt_ids = opening.ids
+        self.eos_ids: set[int] = outer.eos_ids if outer else set(self.tokenizer.eos_token_ids)
+        self.spare_id: int | None = outer.spare_id if outer else parts.spare_id
 
-        everything = [options.stop_rule, *stops, *options.stopping_criteria]
-        rules = [rule for rule in everything if isinstance(rule, StopRule)]
-        self.criteria = [rule for rule in everything if not isinstance(rule, StopRule)]
-        self.stop_strings = [text.encode() for rule in rules for text in rule.stop]
-        stop_ids = [i for rule in rules for i in rule.stop_token_ids]
-        self.stop_ids = set(as_ids("stop_token_ids", stop_ids, self.tokenizer.vocab_size))
-        self.eos_ids = set(self.tokenizer.eos_token_ids)
-        self.repeat_limits = [(r.max_repeats, r.max_repeat_span) for r in rules if r.max_repeats]
-        self.max_new_tokens = min(r.max_new_tokens for r in rules if r.max_new_tokens is not None)
+        # One entry for each call, from the outermost in. A call with no processors has none.
+        self.processors: list[Sequence[Processor]] = outer.processors if outer else []
+        self.stops: list[Stops] = outer.stops if outer else []
+        self.samplers: list[Sampler] = outer.samplers if outer else []
+        self.depth = len(self.stops)
+        self.eos_depth: int = self.depth if parts.claims_eos or not outer else outer.eos_depth
+
+        penalties = options.processors(self.tokenizer, len(opening.ids), len(opening.last.owed))
+        if processors := [*penalties, *parts.processors, *options.logits_processors]:
+            self.processors = [*self.processors, processors]
+        states = opening.last.states[: len(self.samplers)]  # less those of calls that are over
+        if parts.samplers:
+            self.samplers = [*self.samplers, *parts.samplers]
+            states += tuple(sampler.start() for sampler in parts.samplers)
+        self.opening = Opening(opening.ids, opening.text, opening.last._replace(states=states))
+        starts = len(opening.ids), len(opening.text)
+        stops = Stops(self.tokenizer, options, parts.stops, until, self.depth, *starts)
+        self.stops = [*self.stops, stops]
+        self.max_new_tokens = min(stops.most_ids for stops in self.stops) - len(opening.ids)
+        self.fewest_ids = max(stops.fewest_ids for stops in self.stops)
 
     def token_bytes(self, token_id: int) -> bytes:
         return b"" if token_id in self.eos_ids else self.tokenizer.token_bytes(token_id)
 
-    def text_of(self, token_ids: Sequence[int]) -> bytes:
-        """The text of new tokens. What they repeat of a healed prompt is not new."""
-        return b"".join(map(self.token_bytes, token_ids))[len(self.healed) :]
+    def own_text(self, whole: bytes) -> str:
+        return whole[len(self.opening.text) :].decode(errors="replace")
+
+    def whole_text(self, generation: Generation) -> bytes:
+        """The outer calls' text and then the generation's, which a driver may have edited."""
+        if generation._bytes and self.own_text(generation._bytes) == generation.text:
+            return generation._bytes  # it may end in half a character, which `text` cannot
+        return self.opening.text + generation.text.encode()
+
+    def last_note(self, generation: Generation) -> Note:
+        return generation._notes[-1] if generation._notes else self.opening.last
+
+    def opening_after(self, generation: Generation) -> Opening:
+        ids = generation.prompt_ids + generation.token_ids
+        return Opening(ids, self.whole_text(generation), self.last_note(generation))

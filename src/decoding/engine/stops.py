@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..checks import as_ids, as_texts, check_whole
+from ..checks import argument, as_ids, as_texts, check_whole
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class StopRule:
     """Stops that are plain data, so that the loop can trim them and hold them back."""
 
-    stop: Sequence[str] = ()
-    stop_token_ids: Sequence[int] = ()
-    max_new_tokens: int | None = None
-    max_repeats: int | None = None
-    max_repeat_span: int = 1
+    stop: Sequence[str] = argument("strings that end the text", ())
+    stop_token_ids: Sequence[int] = argument("ids that end it", ())
+    max_new_tokens: int | None = argument("a limit; the lowest of all limits holds", None)
+    max_repeats: int | None = argument("end at more repeats in a row than this", None)
+    max_repeat_span: int = argument("count blocks of up to this many tokens too", 1)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "stop", as_texts("stop", self.stop))
-        object.__setattr__(self, "stop_token_ids", as_ids("stop_token_ids", self.stop_token_ids))
+        self.stop = as_texts("stop", self.stop)
+        self.stop_token_ids = as_ids("stop_token_ids", self.stop_token_ids)
         if self.max_new_tokens is not None:
             check_whole("max_new_tokens", self.max_new_tokens, 0)
         if self.max_repeats is not None:

@@ -1,11 +1,56 @@
 """Text as it is generated."""
 
+import codecs
 from collections.abc import Generator, Iterator
 from typing import Self, TypeAlias
 
 from ..generation import Generation
+from ..interfaces import DecodingError
+from .loop import serve
+from .row import Row
+from .stops import unsettled_length
+from .tasks import Task
 
 Chunks: TypeAlias = Generator[str, None, Generation]  # yields text, and returns the result
+
+
+class Screen:
+    """Shows the text of `row`, which a task has promised to be the start of its result."""
+
+    def __init__(self, first_byte: int) -> None:
+        self.row: Row | None = None
+        self._sent = first_byte
+
+    def watch(self, task: Task[Generation]) -> Chunks:
+        """Run the task as `run` does, and yield the new text before each step."""
+        shown = ""
+        while True:
+            try:
+                needs = next(task)
+            except StopIteration as end:
+                result: Generation = end.value
+                break
+            shown += (chunk := self._settled())
+            yield chunk
+            serve(needs)
+        if not result.text.startswith(shown):
+            raise DecodingError(f"the driver showed {shown!r}, but returned {result.text!r}")
+        yield result.text[len(shown) :]
+        return result
+
+    def _settled(self) -> str:
+        """The unsent text that no later token can change."""
+        if self.row is None or self.row.ending:
+            return ""
+        text, (outermost, *inner) = self.row.text, self.row.request.stops
+        for call in inner:  # these take back whole tokens
+            strings = () if call.include_stop else call.strings
+            if unsettled_length(text, [*strings, *call.until.marks]):
+                return ""
+        held = 0 if outermost.include_stop else unsettled_length(text, outermost.strings)
+        chunk, used = codecs.utf_8_decode(text[self._sent : len(text) - held], "replace", False)
+        self._sent += used  # an incomplete character stays unused
+        return chunk
 
 
 class Stream(Iterator[str]):

@@ -4,36 +4,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..controls.control import Context, OutputControl
+from ..controls.control import Context, PromptEditor
 from ..controls.registry import register
 from ..interfaces import Array, Processor, Tokenizer
-from ..vocabulary import all_tokens
+from ..vocabulary import vocabulary_of
 
 
 @register
 @dataclass
-class TokenHealing(OutputControl):
+class TokenHealing(PromptEditor):
     """Take the prompt's last token back, and draw one that starts with the same text.
 
     The result's `prompt_ids` lack that token and its `token_ids` begin with the replacement.
-    Its `text` is only what is new, so the prompt and the text still join up.
+    Its `text` is only what is new, so the prompt and the text still join up. If the other stages
+    mask every replacement, the token itself comes back.
     """
 
-    @staticmethod
-    def split(tokenizer: Tokenizer, ids: tuple[int, ...]) -> tuple[tuple[int, ...], bytes]:
-        """The prompt to use, and the text that was taken off it."""
-        last = tokenizer.token_bytes(ids[-1])
+    def takes_last_token(self, tokenizer: Tokenizer, prompt_ids: tuple[int, ...]) -> bool:
+        last = tokenizer.token_bytes(prompt_ids[-1])
         is_text = last.decode(errors="ignore").encode() == last  # not part of a character
-        if len(ids) == 1 or not last or not is_text:  # the model needs a token to start from
-            return ids, b""
-        return ids[:-1], last
+        return len(prompt_ids) > 1 and bool(last) and is_text  # the model needs a token to start
 
     def get_logits_processors(self, context: Context) -> list[Processor]:
         if not context.healed:
             return []
-        fits = np.array(
-            [token.startswith(context.healed) for token in all_tokens(context.tokenizer)]
-        )
+        fits = np.zeros(context.tokenizer.vocab_size, bool)
+        fits[vocabulary_of(context.tokenizer).starting_with(context.healed)] = True
 
         def heal(input_ids: Array, scores: Array) -> Array:
             is_first = input_ids.shape[1] == len(context.prompt_ids)

@@ -5,11 +5,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..checks import as_texts, check_flag, check_number
-from ..controls.control import Context, OutputControl, argument
+from ..checks import argument, as_texts, check_flag, check_number
+from ..controls.control import Context, OutputControl
 from ..controls.registry import register
 from ..interfaces import Array, Processor, Tokenizer
-from ..vocabulary import all_tokens
+from ..vocabulary import vocabulary_of
 
 
 @register
@@ -17,7 +17,7 @@ from ..vocabulary import all_tokens
 class KeywordBooster(OutputControl):
     """Raise the score of the token that starts or continues one of the runtime `keywords`."""
 
-    boost: float = argument("added to that token's score")
+    boost: float = argument("added to that token's score", 5.0)
     in_order: bool = argument("false boosts all of a keyword's tokens at every step", True)
 
     RUNTIME_KWARGS_SCHEMA = ({"name": "keywords", "required": True, "help": "the words to favour"},)
@@ -27,8 +27,8 @@ class KeywordBooster(OutputControl):
         check_flag("in_order", self.in_order)
 
     def get_logits_processors(self, context: Context) -> list[Processor]:
-        tokens = all_tokens(context.tokenizer)
-        ids = {token: i for i, token in reversed(list(enumerate(tokens)))}
+        vocabulary = vocabulary_of(context.tokenizer)
+        tokens, ids = vocabulary.tokens, vocabulary.ids
         moves: list[tuple[bytes, int]] = []  # after this text, boost this token
         for keyword in as_texts("keywords", context.runtime_kwargs["keywords"]):
             for spelling in _spellings(context.tokenizer, keyword, ids):

@@ -1,13 +1,12 @@
 """Processors that favour or forbid what the caller names."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 
 import numpy as np
 
 from ..checks import as_ids, as_texts, check_number
 from ..interfaces import Array, Tokenizer
-from ..vocabulary import all_tokens
+from ..vocabulary import vocabulary_of
 
 
 class LogitBias:
@@ -16,7 +15,9 @@ class LogitBias:
     def __init__(self, shifts: Mapping[int, float]) -> None:
         if not isinstance(shifts, Mapping):
             raise ValueError(f"logit_bias maps token ids to shifts; it cannot be {shifts!r}")
-        self.ids, self.shifts = list(as_ids("logit_bias", shifts)), list(shifts.values())
+        # JSON and TOML spell a key as a string.
+        ids = [int(key) if isinstance(key, str) and key.isdecimal() else key for key in shifts]
+        self.ids, self.shifts = list(as_ids("logit_bias", ids)), list(shifts.values())
         for token_id, shift in shifts.items():
             if shift != -np.inf:
                 check_number(f"logit_bias[{token_id}]", shift)
@@ -44,17 +45,17 @@ class BannedTexts:
         self.texts = [text.encode() for text in as_texts("banned_texts", texts)]
         self.longest = max(map(len, self.texts), default=0)
         self.prompt_length, self.healed_bytes = prompt_length, healed_bytes
-        self.tokens = all_tokens(tokenizer)
-        self.holding = [i for text in self.texts for i, t in enumerate(self.tokens) if text in t]
-        self.starting_with = cache(self._starting_with)
+        vocabulary = vocabulary_of(tokenizer)
+        self.tokens, self.starting_with = vocabulary.tokens, vocabulary.starting_with
+        self.holding = [i for text in self.texts for i in vocabulary.holding(text)]
 
     def __call__(self, input_ids: Array, scores: Array) -> Array:
         masked = np.zeros(scores.shape, bool)
+        holding = self.holding
         if self.healed_bytes and input_ids.shape[1] == self.prompt_length:
-            new = (token[self.healed_bytes :] for token in self.tokens)
-            masked[:] = [any(text in part for text in self.texts) for part in new]
-        else:
-            masked[:, self.holding] = True
+            new = {i: self.tokens[i][self.healed_bytes :] for i in holding}
+            holding = [i for i in new if any(text in new[i] for text in self.texts)]
+        masked[:, holding] = True
         for row, ids in enumerate(input_ids):
             tail = self._tail(ids[self.prompt_length :])
             for text in self.texts:
@@ -62,9 +63,6 @@ class BannedTexts:
                     if tail.endswith(text[:begun]):
                         masked[row, self.starting_with(text[begun:])] = True
         return np.where(masked, -np.inf, scores)
-
-    def _starting_with(self, rest: bytes) -> list[int]:
-        return [i for i, token in enumerate(self.tokens) if token.startswith(rest)]
 
     def _tail(self, ids: Array) -> bytes:
         """Enough of the end of the text to hold any banned one."""

@@ -1,5 +1,7 @@
 """From scores to probabilities, and from probabilities to a token."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,6 +22,18 @@ def log_softmax(scores: ArrayLike) -> Array:  # [..., V] -> [..., V]
     shifted = scores - scores.max(axis=-1, keepdims=True)
     logprobs: Array = shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
     return logprobs
+
+
+def best_first(scores: Array, likely: int) -> Iterator[int]:  # [N]
+    """The indices of the unmasked scores, best first, with ties in order.
+
+    A caller that stops within `likely` of them never pays for sorting the rest.
+    """
+    likely = min(likely, len(scores))
+    near = scores >= np.partition(scores, -likely)[-likely]
+    for group in (near, ~near):
+        indices = np.flatnonzero(group & (scores > -np.inf))
+        yield from indices[np.argsort(-scores[indices], kind="stable")].tolist()
 
 
 def draw(probs: Array, uniforms: ArrayLike) -> Array:  # [B, V], [B] in [0, 1) -> [B]

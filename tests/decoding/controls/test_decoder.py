@@ -1,17 +1,10 @@
-from dataclasses import dataclass
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from decodebook.decoding import DecodingDriver, DecodingError, SteeringPipeline
-from tests.toys import constant, emits, noise, run
-
-
-@dataclass
-class Script(DecodingDriver):
-    function: object
-
-    def decode(self, decoder):
-        return self.function(decoder)
+from decodebook.decoding import ConstrainedDecoding, DecodingError, SteeringPipeline
+from tests.toys import Script, constant, emits, noise, run
 
 
 def test_a_readers_driver_generates_and_streams():
@@ -76,3 +69,40 @@ def test_taking_back_never_leaves_half_a_character():
 def test_a_drivers_mistake_names_it(function, message):
     with pytest.raises(DecodingError, match=f"Script: {message}"):
         run(constant([0, 0]), Script(function), prompt="a", banned_texts="b")
+
+
+def test_an_unfinished_result_says_how_its_last_extend_ended():
+    for limits, reason in [({"max_new_tokens": 2}, "length"), ({"until": "b"}, "stop")]:
+        script = Script(lambda d, limits=limits: d.extend([d.start], **limits)[0])
+        pipeline = SteeringPipeline(emits("abc"), [script])
+        assert pipeline.generate("~").finish_reason == reason
+        assert pipeline.stream("~").result.finish_reason == reason
+
+
+def test_logprobs_takes_a_finished_generation():
+    def look(d):
+        (done,) = d.extend([d.start])
+        assert d.logprobs([done, d.start]).tolist() == [[-np.inf, -np.inf], [-np.inf, 0]]
+        return done
+
+    assert run(constant([0, 0]), ConstrainedDecoding("b"), Script(look), prompt="a").text == "b"
+
+
+def test_changing_the_logprobs_changes_nothing_that_append_records():
+    def scribble(d):
+        d.logprobs([d.start])[:] = -7
+        return d.append(d.start, 0)
+
+    assert run(constant([0, 0]), Script(scribble), prompt="a").logprobs == (np.log(0.5),)
+
+
+def test_a_generation_that_was_cut_by_hand_can_be_continued():
+    def cut(d):
+        (text,) = d.extend([d.start], 3)
+        first = {
+            name: getattr(text, name)[:1] for name in ("token_ids", "text", "logprobs", "forced")
+        }
+        return d.extend([replace(text, **first)])[0]
+
+    result = run(emits("abcd"), Script(cut), stop="abcd")
+    assert (result.text, result.finish_reason, len(result.raw_logprobs)) == ("abcd", "stop", 4)

@@ -10,7 +10,7 @@ from decodebook.decoding.controls import registry
 def test_every_exported_control_has_a_name_and_help_for_each_argument():
     exported = [getattr(decoding, name) for name in decoding.__all__]
     controls = {c for c in exported if isinstance(c, type) and issubclass(c, OutputControl)}
-    bases = {OutputControl, decoding.Preset, decoding.DecodingDriver}
+    bases = {OutputControl, decoding.TaskDriver, decoding.Preset, decoding.DecodingDriver}
     assert controls - bases == set(registry.CONTROLS.values())
     assert all(field.metadata["help"] for control in controls for field in fields(control))
     assert {"best_of_n", "fudge", "dexperts", "deal"} <= registry.CONTROLS.keys()

@@ -140,6 +140,8 @@ BAD_OPTIONS = {
     "max_repeats": [0],
     "max_repeat_span": [0],
     "include_stop": ["no"],
+    "do_sample": [1],
+    "top_logprobs": [-1, True],
     "logits_processors": [[1]],
     "stopping_criteria": ["."],
 }
@@ -195,3 +197,20 @@ def test_greedy_decoding_breaks_ties_alike_with_and_without_a_trace():
     for trace in (False, True):
         result = generate(model, "a", temperature=0, top_p=0.5, max_new_tokens=3, trace=trace)
         assert result.text == "baa"
+
+
+def test_options_may_be_spelled_as_transformers_and_json_spell_them():
+    model, options = constant([0, 0.1, 0]), {"prompt": "a", "seed": 0}
+    assert generate(model, do_sample=False, temperature=0.7, **options).text == "b" * 256
+    assert generate(model, do_sample=True, **options) == generate(model, **options)
+    assert "b" not in generate(model, logit_bias={"1": -100}, **options).text
+    with pytest.raises(ValueError, match="do_sample=True needs a temperature above 0"):
+        generate(model, do_sample=True, temperature=0, **options)
+
+
+def test_a_batch_reads_the_vocabulary_once_for_all_its_bans():
+    model, read = constant([0] * 8), []
+    token_bytes = model.tokenizer.token_bytes
+    model.tokenizer.token_bytes = lambda i: read.append(i) or token_bytes(i)
+    generate_batch(model, ["a"] * 32, banned_texts=["ab", "c"], max_new_tokens=0)
+    assert read == list(range(8))

@@ -50,3 +50,11 @@ def test_a_mask_stays_and_a_sources_zero_is_floored():
 def test_another_vocabulary_is_refused(amateur):
     with pytest.raises(ValueError, match="ContrastiveDecoding: source 0 has a different vocab"):
         run(BASE, ContrastiveDecoding(amateur), prompt="a")
+
+
+def test_guidance_away_from_the_prompt_itself_changes_nothing_with_a_start_token_too():
+    model = noise(0)
+    model.tokenizer.prompt_start = (2,)
+    options = {"prompt": "ab", "max_new_tokens": 5, "seed": 0}
+    guided = run(model, ClassifierFreeGuidance(3, "ab"), **options)
+    assert guided.logprobs == pytest.approx(run(model, **options).logprobs)

@@ -3,6 +3,7 @@ import pytest
 from decodebook.decoding import (
     BudgetForcing,
     Fixed,
+    FunctionModel,
     Generate,
     PhasedDecoding,
     ResponsePrefill,
@@ -103,3 +104,25 @@ def test_an_intervention_goes_into_the_reasoning(prompt, trigger, text):
 def test_budget_forcing_extends_only_an_attempt_to_stop_and_closes_once(budget, extensions, text):
     result = run(THINKER, BudgetForcing(budget, extensions, "W", "<>"))
     assert (result.text, result.finish_reason) == (text, "eos")
+
+
+@pytest.mark.parametrize(("budget", "text"), [(50, "W1W1<>"), (3, "W1<>"), (1, "<>")])
+def test_an_extension_is_followed_by_at_least_one_token(budget, text):
+    eager = FunctionModel(
+        lambda ids: [0, -9, 9, 99 * (ids[-1] == 2) - 9], ["1", "W", "<>", "$"], [3]
+    )
+    pipeline = SteeringPipeline(eager, [BudgetForcing(budget, 2, "W", "<>")])
+    assert "".join(pipeline.stream("1", temperature=0)) == text
+
+
+def test_a_model_that_can_only_close_its_thinking_is_let():
+    model = table({"": {"<>": 1}, "W": {"<>": 1}, ...: {"$": 1}}, ["W", "<>", "$"], eos="$")
+    assert run(model, BudgetForcing(9, 1, "W", "<>")).text == "W<>"
+
+
+def test_thinking_that_the_token_cap_cuts_off_is_warned_of(recwarn):
+    model = emits("a", extra="W<>")
+    run(model, BudgetForcing(200, 40, "W", "<>"))
+    assert not recwarn
+    with pytest.warns(UserWarning, match=r"max_new_tokens \(256\).*max_thinking_tokens \(300\)"):
+        run(model, BudgetForcing(300, 40, "W", "<>"))

@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from decodebook.decoding import (
     length_score,
     mean_logprob,
 )
-from tests.toys import constant, noise, run, table
+from tests.toys import constant, counted, noise, run, table
 
 # Greedy takes a, though only b leads to the reward x.
 FORK = table({"": {"a": 0.7, "b": 0.3}, "a": {"y": 1}, "b": {"x": 1}, ...: {".": 1}}, "abxy.")
@@ -119,3 +120,52 @@ def test_early_stopping_gives_up_on_a_beam_that_would_have_won():
     model = table({"": {"$": 0.6, "a": 0.4}, "a": {"$": 0.6, "a": 0.4}, ...: {"a": 1}}, "a$", "$")
     assert run(model, BeamSearch(2, early_stopping=True), max_new_tokens=9).text == ""
     assert run(model, BeamSearch(2), max_new_tokens=9).text == "a" * 9
+
+
+def test_a_lookaheads_likelihood_is_not_the_candidates():
+    unsure = dict.fromkeys("wxyz", 0.25)
+    model = table({"": {"a": 0.6, "b": 0.4}, "a": unsure, ...: {".": 1}}, "abwxyz.")
+    result = run(model, DeAL(lambda gs: [0] * len(gs), top_k=2, lookahead=1), stop=".")
+    assert [score for _, score in result.candidates[:2]] == pytest.approx(np.log([0.6, 0.4]))
+
+
+def test_a_beam_goes_on_while_a_longer_text_could_still_win():
+    first = {"$": 0.5, "b": 0.4, "a": 0.1}
+    model = table({"": first, "b": {"$": 1}, ...: {"a": 1}}, "ab$", eos="$")
+    assert run(model, BeamSearch(2), max_new_tokens=20).text == "a" * 20
+
+
+def test_many_beams_are_scored_64_at_a_time_and_find_the_same(monkeypatch):
+    calls = counted(model := noise(0, "abcde$", [5]))
+    in_blocks = run(model, BeamSearch(150), prompt="a", max_new_tokens=6)
+    assert max(calls) == 64
+    monkeypatch.setattr("decodebook.decoding.methods.search.beam.MAX_ROWS", 150)
+    assert run(model, BeamSearch(150), prompt="a", max_new_tokens=6) == in_blocks
+
+
+def test_the_candidates_of_segments_read_as_a_tuple_of_those_that_were_scored():
+    scored = []
+
+    def scorer(generations):
+        scored.extend((generation, len(generation.text)) for generation in generations)
+        return [len(generation.text) for generation in generations]
+
+    model = noise(0, ["a", "b", b"\xc3", b"\xa9"])
+    search = SearchDecoding(scorer, 3, keep_k=2, segment_len=1)
+    options = {"stop": "aab", "include_stop": False, "max_new_tokens": 30, "seed": 0}
+    candidates = run(model, search, prompt="a", **options).candidates
+    assert candidates == candidates[:] == candidates + () == tuple(scored)  # noqa: RUF005
+    assert candidates[-1] == scored[-1]
+    assert [g.raw_logprobs for g, _ in candidates] == [g.raw_logprobs for g, _ in scored]
+
+
+def test_the_memory_of_a_search_in_segments_grows_with_its_length_and_no_faster():
+    def peak(length):
+        tracemalloc.start()
+        search = SearchDecoding(length_score, 2, segment_len=1)
+        run(constant([0, 0]), search, prompt="a", max_new_tokens=length)
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(400) < 5 * peak(100)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...checks import as_texts, check_text
-from ...controls.control import Context, OutputControl, argument
+from ...checks import argument, as_texts, check_text
+from ...controls.control import Context, OutputControl
 from ...controls.prefix_keyed import PrefixKeyedProcessor
 from ...controls.registry import register
 from ...interfaces import Array, Criterion, Processor, Tokenizer
@@ -47,6 +47,8 @@ class ConstrainedDecoding(OutputControl):
     regex: str | None = argument("a regex that the whole new text must match", None)
     choices: Sequence[str] | None = argument("the texts that it may be", None)
     json_schema: Mapping[str, Any] | str | None = argument("a JSON Schema, or its text", None)
+
+    CLAIMS_EOS = True
 
     def validate(self) -> None:
         if [self.regex, self.choices, self.json_schema].count(None) != 2:

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from ...interfaces import Array, Tokenizer
-from ...vocabulary import all_tokens
+from ...vocabulary import vocabulary_of
 from .automaton import DEAD, Automaton
 from .pattern import Byte, Chain, Either, Pattern, Repeat
 from .prefix_tree import PrefixTree
@@ -17,7 +17,7 @@ class TokenMasks:
 
     def __init__(self, pattern: Pattern, tokenizer: Tokenizer) -> None:
         self.automaton, self.eos_ids = Automaton(pattern), list(tokenizer.eos_token_ids)
-        self.tokens = all_tokens(tokenizer)
+        self.tokens = list(vocabulary_of(tokenizer).tokens)
         for eos in self.eos_ids:
             self.tokens[eos] = b""
         self._tree = PrefixTree(self.tokens)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...checks import as_tuple, check_number, checked_scores
-from ...controls.control import Context, OutputControl, argument
+from ...checks import argument, as_tuple, check_number, checked_scores
+from ...controls.control import Context, OutputControl
 from ...controls.registry import as_model, register
-from ...engine.request import encode
+from ...engine.prompts import encode_prompt
 from ...interfaces import Array, Model, Processor
 from ...sampling.distributions import log_softmax
 from ...sampling.truncation import MinP, TopP
@@ -18,15 +18,17 @@ from ...vocabulary import check_same_vocabulary
 FLOOR = -100.0  # or subtracting a source that rules a token out would give it +inf
 
 
-@dataclass(frozen=True)
-class ContrastiveMixtureProcessor:
-    """base_weight * log p + the sum of weight * log p over the sources, which are models."""
+@dataclass(unsafe_hash=True)
+class Mixture:
+    """base_weight * log p + the sum of weight * log p over the sources."""
 
-    sources: Sequence[Model]
-    weights: Sequence[float]
-    base_weight: float = 1.0
-    plausibility: float | None = None
-    top_p: float | None = None
+    sources: Sequence[Any] = argument(
+        'models, or prompts; in a config, a model is {model = "tiny"}'
+    )
+    weights: Sequence[float] = argument("one for each source; a negative one steers away")
+    base_weight: float = argument("the weight of the model itself", 1.0)
+    plausibility: float | None = argument("first cut tokens below this share of the best", None)
+    top_p: float | None = argument("first cut to this nucleus", None)
 
     def __post_init__(self) -> None:
         if len(self.sources) != len(self.weights):
@@ -39,6 +41,10 @@ class ContrastiveMixtureProcessor:
         if self.top_p is not None:
             TopP(self.top_p)
 
+
+class ContrastiveMixtureProcessor(Mixture):
+    """The mixture as a processor. Its sources are all models."""
+
     def __call__(self, input_ids: Array, scores: Array) -> Array:
         kept = scores > -np.inf
         if self.plausibility is not None:
@@ -48,7 +54,8 @@ class ContrastiveMixtureProcessor:
         mixed = self.base_weight * np.where(kept, log_softmax(scores), 0)
         prefixes = input_ids.tolist()
         for i, (source, weight) in enumerate(zip(self.sources, self.weights)):
-            logits = checked_scores(f"source {i}", source.next_logits(prefixes), scores.shape)
+            logits, dead = checked_scores(f"source {i}", source.next_logits(prefixes), scores.shape)
+            logits[dead], kept[dead] = 0, False
             mixed += weight * np.maximum(log_softmax(logits), FLOOR)
         return np.where(kept, mixed, -np.inf)
 
@@ -62,7 +69,7 @@ class OtherPrompt:
         # A model needs one token to start from, so that much stays of an empty prompt.
         bos = self.tokenizer.bos_token_id
         least = context.prompt_ids[-1] if bos is None else bos
-        self.prompt_ids = encode(self.tokenizer, prompt, "a source") or (least,)
+        self.prompt_ids = encode_prompt(self.tokenizer, prompt) if prompt else (least,)
 
     def next_logits(self, prefixes: Sequence[Sequence[int]]) -> Array:
         return self.model.next_logits([[*self.prompt_ids, *p[self.skipped :]] for p in prefixes])
@@ -70,21 +77,13 @@ class OtherPrompt:
 
 @register
 @dataclass
-class ContrastiveGuidance(OutputControl):
+class ContrastiveGuidance(OutputControl, Mixture):
     """Mix the model's log-probabilities with those of other models, or of other prompts."""
-
-    sources: Sequence[Any] = argument(
-        'models, or prompts; in a config, a model is {model = "tiny"}'
-    )
-    weights: Sequence[float] = argument("one for each source; a negative one steers away")
-    base_weight: float = argument("the weight of the model itself", 1.0)
-    plausibility: float | None = argument("first cut tokens below this share of the best", None)
-    top_p: float | None = argument("first cut to this nucleus", None)
 
     def validate(self) -> None:
         self.sources = [_as_source(source) for source in as_tuple(self.sources)]
         self.weights = as_tuple(self.weights)
-        self._processor(self.sources)
+        Mixture.__post_init__(self)
 
     def steer(self, model: Model) -> None:
         for i, source in enumerate(self.sources):
@@ -93,12 +92,8 @@ class ContrastiveGuidance(OutputControl):
 
     def get_logits_processors(self, context: Context) -> list[Processor]:
         models = [OtherPrompt(context, s) if isinstance(s, str) else s for s in self.sources]
-        return [self._processor(models)]
-
-    def _processor(self, models: Sequence[Model]) -> Processor:
-        return ContrastiveMixtureProcessor(
-            models, self.weights, self.base_weight, self.plausibility, self.top_p
-        )
+        cuts = self.plausibility, self.top_p
+        return [ContrastiveMixtureProcessor(models, self.weights, self.base_weight, *cuts)]
 
 
 def _as_source(source: Any) -> Model | str:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...checks import check_number, check_text
-from ...controls.control import Preset, argument
+from ...checks import argument, check_number, check_text
+from ...controls.control import Preset
 from ...controls.registry import as_model, register
 from ...interfaces import Model
 from .guidance import ContrastiveGuidance

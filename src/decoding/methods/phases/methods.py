@@ -1,11 +1,15 @@
 """Named plans."""
 
+import warnings
 from dataclasses import dataclass
+from functools import partial
 
-from ...checks import check_count, check_text, check_whole
-from ...controls.control import Preset, argument
+from ...checks import argument, check_count, check_text, check_whole
+from ...controls.control import Preset
+from ...controls.decoder import Decoder
 from ...controls.registry import register
 from ...engine.stops import unsettled_length
+from ...engine.tasks import Task
 from ...generation import Generation
 from .driver import PhasedDecoding
 from .plan import Ending, Entry, Fixed, Generate
@@ -59,7 +63,9 @@ class BudgetForcing(Preset):
     """Make a model think for longer, or cut its thinking short.
 
     Muennighoff and others, arXiv:2501.19393. Every new token before the closing tag counts
-    towards the budget, extensions too. Departure: closing adds the tag and no "Final Answer:".
+    towards the budget, extensions too. An extension is followed by at least one token, and is
+    left out if the budget has no room for both. Departure: closing adds the tag and no
+    "Final Answer:".
     """
 
     max_thinking_tokens: int = argument("the budget for all thinking")
@@ -77,19 +83,42 @@ class BudgetForcing(Preset):
         def left(generation: Generation) -> int:
             return max(0, self.max_thinking_tokens - len(generation.token_ids))
 
-        def think_on(generation: Generation, ending: Ending) -> Generate:
-            return Generate(self.end_think, left(generation), include_until=False)
+        def think(generation: Generation, ending: Ending, last: bool = False) -> Generate | None:
+            if ending == "length":
+                return None
+            return Generate(self.end_think, left(generation), last, may_be_empty=ending is None)
 
         def wait(generation: Generation, ending: Ending) -> Fixed | None:
-            return Fixed(self.extension_text, left(generation)) if ending == "until" else None
-
-        def think(generation: Generation, ending: Ending) -> Generate:
-            return Generate(self.end_think, left(generation))
+            room = max(0, left(generation) - 1)
+            return Fixed(self.extension_text, room, only_whole=True) if ending == "until" else None
 
         def close(generation: Generation, ending: Ending) -> Fixed | None:
             tag = self.end_think.encode()
             begun = unsettled_length(generation.text.encode(), [tag])
             return None if ending == "until" else Fixed(tag[begun:].decode())
 
-        extensions: list[Entry] = [think_on, wait] * self.num_extensions
-        return PhasedDecoding([*extensions, think, close, Generate()])
+        plan: list[Entry] = [think, wait] * self.num_extensions
+        plan += [partial(think, last=True), close, Generate()]
+        return _Thinking(plan, budget=self.max_thinking_tokens, end_think=self.end_think)
+
+
+@dataclass(kw_only=True)
+class _Thinking(PhasedDecoding):
+    """A plan that warns if the call's own limit cut the thinking off."""
+
+    budget: int
+    end_think: str
+
+    def task(self, decoder: Decoder) -> Task[Generation]:
+        result = yield from super().task(decoder)
+        if result.finish_reason == "length" and self.end_think not in result.text:
+            warnings.warn(
+                f"BudgetForcing: max_new_tokens ({decoder.request.max_new_tokens}) ended the text "
+                f"before {self.end_think!r}, so it has no answer. Raise it well above "
+                f"max_thinking_tokens ({self.budget})",
+                stacklevel=1,
+            )
+        return result
+
+    def max_rollouts_per_query(self) -> int:
+        return len(self.plan)  # each phase after an extension may be drawn twice

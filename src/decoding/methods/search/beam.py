@@ -1,20 +1,31 @@
 """Beam search: follow the few likeliest texts side by side."""
 
+import heapq
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ...checks import check_count, check_flag, check_number
-from ...controls.control import DecodingDriver, argument
+from ...checks import argument, check_count, check_flag, check_number, name_of
 from ...controls.decoder import Decoder
+from ...controls.driver import TaskDriver
 from ...controls.registry import register
+from ...engine.tasks import MAX_ROWS, Task
 from ...generation import Generation
-from .ranking import best_first
+from ...interfaces import Array
+from ...options import NO_CUTS
+from ...sampling.distributions import best_first
+
+
+class Beam(NamedTuple):
+    total: float  # the sum of its log-probabilities
+    generation: Generation
 
 
 @register
 @dataclass
-class BeamSearch(DecodingDriver):
+class BeamSearch(TaskDriver):
     """Search for the likeliest text. Nothing is drawn, so temperature and truncation do nothing.
 
     `candidates` holds the best finished beams, best first.
@@ -29,41 +40,59 @@ class BeamSearch(DecodingDriver):
         check_number("length_penalty", self.length_penalty, -20, 20)
         check_flag("early_stopping", self.early_stopping)
 
-    def decode(self, decoder: Decoder) -> Generation:
+    def task(self, decoder: Decoder) -> Task[Generation]:
+        for sampler in decoder.request.samplers:
+            raise ValueError(f"beams draw nothing, so the sampler of {name_of(sampler)} cannot act")
         if decoder.start.finish_reason:
             return decoder.start
-        live = [decoder.start]
-        best: list[Generation] = []
+        if decoder.options.cuts:
+            decoder = decoder.using(**NO_CUTS)
+        live = [Beam(0.0, decoder.start)]
+        best: list[Beam] = []
         while live:
-            live, ended = self._step(decoder, live)
+            ranked = yield from self._step(decoder, live)
+            if not ranked and not best:  # no token is left, so appending any gives the dead row
+                return decoder.append(live[-1].generation, 0)
+            live = [beam for beam in ranked if not beam.generation.finish_reason]
+            ended = [beam for beam in ranked[: self.num_beams] if beam.generation.finish_reason]
             best = sorted(best + ended, key=self._rank, reverse=True)[: self.num_beams]
             if live and len(best) == self.num_beams:
                 # A log-probability only falls, so at most a beam can gain a kinder divisor.
-                lengths = len(live[0].token_ids) + 1, decoder.request.max_new_tokens
+                lengths = len(live[0].generation.token_ids) + 1, decoder.request.max_new_tokens
                 hope = max(self._rank(live[0], length) for length in lengths)
                 if self.early_stopping or hope <= self._rank(best[-1]):
                     break
-        return replace(best[0], candidates=tuple((beam, self._rank(beam)) for beam in best))
+        candidates = tuple((beam.generation, self._rank(beam)) for beam in best)
+        return replace(best[0].generation, candidates=candidates)
 
-    def _step(
-        self, decoder: Decoder, beams: list[Generation]
-    ) -> tuple[list[Generation], list[Generation]]:
-        """The best unfinished continuations, and those among the very best that have ended."""
-        so_far = np.array([sum(beam.logprobs) for beam in beams])
-        totals = so_far[:, None] + decoder.logprobs(beams)  # [beams, V]
-        is_last = len(beams[0].token_ids) + 1 >= decoder.request.max_new_tokens
-        live: list[Generation] = []
-        ended: list[Generation] = []
-        for place, index in enumerate(best_first(totals.ravel(), 2 * self.num_beams)):
-            if (place if is_last else len(live)) == self.num_beams:
-                break
+    def _step(self, decoder: Decoder, beams: list[Beam]) -> Task[list[Beam]]:
+        """The best continuations, best first. The beams are scored one model call at a time."""
+        is_last = len(beams[0].generation.token_ids) + 1 >= decoder.request.max_new_tokens
+        ranked: list[Beam] = []
+        for first in range(0, len(beams), MAX_ROWS):
+            block = beams[first : first + MAX_ROWS]
+            logprobs = yield from decoder.logprobs_task([beam.generation for beam in block])
+            fresh = self._continuations(decoder, block, logprobs)
+            ranked = self._enough(heapq.merge(ranked, fresh, key=lambda b: -b.total), is_last)
+        return ranked
+
+    def _continuations(
+        self, decoder: Decoder, beams: list[Beam], logprobs: Array
+    ) -> Iterator[Beam]:
+        totals = np.array([beam.total for beam in beams])[:, None] + logprobs  # [beams, V]
+        for index in best_first(totals.ravel(), 2 * self.num_beams):
             beam, token_id = divmod(index, totals.shape[1])
-            candidate = decoder.append(beams[beam], token_id)
-            if not candidate.finish_reason:
-                live.append(candidate)
-            elif place < self.num_beams:
-                ended.append(candidate)
-        return live, ended
+            yield Beam(totals.item(index), decoder.append(beams[beam].generation, token_id))
 
-    def _rank(self, beam: Generation, length: int | None = None) -> float:
-        return float(sum(beam.logprobs) / (length or len(beam.token_ids)) ** self.length_penalty)
+    def _enough(self, beams: Iterable[Beam], is_last: bool) -> list[Beam]:
+        """The first beams, up to `num_beams` that can go on."""
+        taken, going_on = [], 0
+        for beam in beams:
+            taken.append(beam)
+            going_on += is_last or not beam.generation.finish_reason
+            if going_on == self.num_beams:
+                break
+        return taken
+
+    def _rank(self, beam: Beam, length: int | None = None) -> float:
+        return float(beam.total / (length or len(beam.generation.token_ids)) ** self.length_penalty)

@@ -1,28 +1,47 @@
 """The generic: propose, score, keep, and go round again."""
 
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
+from typing import TypeAlias
 
 import numpy as np
 
-from ...checks import check_count, check_names, check_number, check_whole, checked_numbers, name_of
-from ...controls.control import DecodingDriver, argument
+from ...checks import (
+    argument,
+    check_count,
+    check_names,
+    check_number,
+    check_whole,
+    checked_numbers,
+    name_of,
+)
+from ...controls.control import OutputControl
 from ...controls.decoder import Decoder
-from ...controls.registry import register
+from ...controls.driver import TaskDriver, rollouts_of
+from ...controls.registry import as_controls, register
+from ...engine.splicing import finish
+from ...engine.tasks import Task
 from ...generation import Generation
-from ...interfaces import Array
-from .ranking import best_first
+from ...sampling.distributions import best_first
+from .rounds import Rounds
 from .scorers import Scorer, as_scorer
+
+Inner: TypeAlias = OutputControl | Sequence[OutputControl]
+Branch: TypeAlias = tuple[int, Generation]  # which survivor it continues, and the candidate
+INNER_HELP = "controls that draw each sample, with at most one driver"
+ALL_ALIKE = "at temperature 0 every sample is the same: raise the temperature"
 
 
 @register
 @dataclass
-class SearchDecoding(DecodingDriver):
+class SearchDecoding(TaskDriver):
     """Continue each survivor in several ways, and keep the best continuations.
 
     The winner is the best finished candidate that was kept. If `max_iterations` runs out before
     there is one, it is the best survivor, which then reports "length". `candidates` holds
-    every round's candidates, in order.
+    every round's candidates, in order, less those that had no token left.
     """
 
     scorer: Scorer = argument("a function from a round's generations to a number each")
@@ -33,6 +52,7 @@ class SearchDecoding(DecodingDriver):
     likelihood_weight: float = argument("the weight of a candidate's log-probability", 0.0)
     max_iterations: int | None = argument("the most rounds", None)
     propose: str = argument("sample, or top_k: the best next tokens, each then greedy", "sample")
+    inner: Inner = argument(INNER_HELP, (), kw_only=True)
 
     def validate(self) -> None:
         self.scorer = as_scorer("scorer", self.scorer)
@@ -45,53 +65,82 @@ class SearchDecoding(DecodingDriver):
         for name in ("segment_len", "max_iterations"):
             if getattr(self, name) is not None:
                 check_whole(name, getattr(self, name), 1)
+        self.inner = as_controls(self.inner)
+        if self.inner and (self.segment_len is not None or self.propose != "sample"):
+            raise ValueError(
+                "inner draws whole samples, so it cannot go with segment_len or with "
+                'propose="top_k": it would start afresh in every segment'
+            )
 
-    def decode(self, decoder: Decoder) -> Generation:
-        if self.propose == "sample" and self.num_candidates > 1 and not decoder.options.temperature:
-            raise ValueError("at temperature 0 every sample is the same: raise the temperature")
+    def inner_controls(self) -> Sequence[OutputControl]:
+        return as_controls(self.inner)
+
+    def task(self, decoder: Decoder) -> Task[Generation]:
+        is_greedy = self.propose == "sample" and not decoder.options.temperature
+        if is_greedy and self.num_candidates > 1 and not self.inner:
+            raise ValueError(ALL_ALIKE)
         if decoder.start.finish_reason:
             return decoder.start
-        live = [decoder.start]
-        seen: list[tuple[Generation, float]] = []
-        finished: list[tuple[Generation, float]] = []
+        seen, finished = Rounds(), []
+        live: list[tuple[int | None, Generation]] = [(None, decoder.start)]  # with places in seen
         for _ in islice(count(), self.max_iterations):
-            candidates = self._propose(decoder, live)
-            scores = self._score(decoder, candidates)
-            scored = list(zip(candidates, scores.tolist()))
-            kept = [scored[i] for i in np.argsort(-scores, kind="stable")[: self.keep_k]]
-            seen += scored
-            finished += [pair for pair in kept if pair[0].finish_reason]
-            if not (live := [generation for generation, _ in kept if not generation.finish_reason]):
+            proposed = yield from self._propose(decoder, [generation for _, generation in live])
+            if not (branches := [b for b in proposed if b[1].finish_reason != "masked"]):
+                live = [(None, proposed[0][1])]
                 break
-        if not finished:
-            return replace(live[0], finish_reason="length", candidates=tuple(seen))
-        return replace(max(finished, key=lambda pair: pair[1])[0], candidates=tuple(seen))
+            candidates = [candidate for _, candidate in branches]
+            scores = yield from self._score(decoder, candidates)
+            places = [seen.add(*live[i], g, score) for (i, g), score in zip(branches, scores)]
+            kept = sorted(range(len(scores)), key=lambda i: -scores[i])[: self.keep_k]
+            finished += [(scores[i], candidates[i]) for i in kept if candidates[i].finish_reason]
+            live = [(places[i], candidates[i]) for i in kept if not candidates[i].finish_reason]
+            if not live:
+                break
+        if is_greedy and len(seen) > 1 and len({generation for generation, _ in seen}) == 1:
+            warnings.warn(ALL_ALIKE, stacklevel=1)  # an inner call might have had its own
+        winner = max(finished, key=lambda pair: pair[0])[1] if finished else live[0][1]
+        return replace(
+            winner,
+            finish_reason=winner.finish_reason or "length",
+            candidates=seen if self.segment_len else tuple(seen),
+        )
 
-    def _propose(self, decoder: Decoder, live: list[Generation]) -> list[Generation]:
+    def _propose(self, decoder: Decoder, live: list[Generation]) -> Task[list[Branch]]:
         K = self.num_candidates
         if self.propose == "sample":
-            return decoder.extend([g for g in live for _ in range(K)], self.segment_len)
-        branches = [
-            decoder.append(generation, token_id)
-            for generation, logprobs in zip(live, decoder.logprobs(live))
-            for token_id in islice(best_first(logprobs, K), K)
-        ]
-        if self.segment_len == 1:
-            return branches
-        return decoder.extend(branches, self.segment_len and self.segment_len - 1, greedy=True)
+            parents = [i for i in range(len(live)) for _ in range(K)]
+            starts, drawing = [live[i] for i in parents], decoder
+            if self.inner:
+                drawing = decoder.using(self.inner)
+            samples = yield from drawing.extend_task(starts, self.segment_len)
+            return list(zip(parents, map(finish, samples) if self.inner else samples))
+        parents, starts = [], []
+        for i, logprobs in enumerate((yield from decoder.logprobs_task(live))):
+            # With no token left, appending any gives the dead row.
+            for token_id in list(islice(best_first(logprobs, K), K)) or [0]:
+                parents.append(i)
+                starts.append(decoder.append(live[i], token_id))
+        if self.segment_len != 1:
+            rest = self.segment_len and self.segment_len - 1
+            starts = yield from decoder.extend_task(starts, rest, greedy=True)
+        return list(zip(parents, starts))
 
-    def _score(self, decoder: Decoder, candidates: list[Generation]) -> Array:
-        ahead = candidates
+    def _score(self, decoder: Decoder, candidates: list[Generation]) -> Task[list[float]]:
+        ahead = list(candidates)
         if self.lookahead:
-            ahead = decoder.extend(candidates, self.lookahead, greedy=True)
+            ahead = yield from decoder.extend_task(candidates, self.lookahead, greedy=True)
+            for i, future in enumerate(ahead):
+                if future.finish_reason == "masked":  # the candidate may have other ways on
+                    ahead[i] = decoder.rewind(future, len(future.token_ids))
         name = f"the scorer {name_of(self.scorer)}"
-        scores = checked_numbers(name, self.scorer(list(ahead)), (len(candidates),))
-        scores += self.likelihood_weight * np.array([sum(c.logprobs) for c in candidates])
-        return scores
+        scores = checked_numbers(name, self.scorer(ahead), (len(candidates),))
+        if self.likelihood_weight:
+            scores += self.likelihood_weight * np.array([sum(c.logprobs) for c in candidates])
+        return list(scores.tolist())
 
     def max_rollouts_per_query(self) -> int | None:
         rounds = 1 if self.segment_len is None else self.max_iterations
-        if rounds is None:
+        if rounds is None or (each := rollouts_of(self.inner_controls())) is None:
             return None
         proposals = self.num_candidates * (1 + self.keep_k * (rounds - 1))
-        return proposals * (2 if self.lookahead else 1)
+        return proposals * (each + bool(self.lookahead))

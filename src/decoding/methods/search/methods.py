@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
-from ...checks import check_callable, check_count, check_number, checked_numbers
-from ...controls.control import Preset, argument
-from ...controls.registry import register
+from ...checks import argument, check_callable, check_count, check_number, checked_numbers
+from ...controls.control import Preset
+from ...controls.registry import as_controls, register
 from ...generation import Generation
 from ...interfaces import Array
-from .driver import SearchDecoding
+from .driver import INNER_HELP, Inner, SearchDecoding
 from .scorers import Scorer, as_scorer, length_score, mean_logprob
 
 
@@ -21,13 +21,15 @@ class BestOfN(Preset):
 
     n: int = argument("how many samples", 8)
     scorer: Scorer = argument("a function from generations to a number each", mean_logprob)
+    inner: Inner = argument(INNER_HELP, (), kw_only=True)
 
     def validate(self) -> None:
         check_count("n", self.n)
+        self.inner = as_controls(self.inner)
         self.scorer = as_scorer("scorer", self.scorer)
 
     def expand(self) -> SearchDecoding:
-        return SearchDecoding(self.scorer, num_candidates=self.n)
+        return SearchDecoding(self.scorer, self.n, inner=self.inner)
 
 
 @register
@@ -36,12 +38,14 @@ class ShortestOfN(Preset):
     """Draw n whole samples, and keep the one with the fewest tokens."""
 
     n: int = argument("how many samples", 8)
+    inner: Inner = argument(INNER_HELP, (), kw_only=True)
 
     def validate(self) -> None:
         check_count("n", self.n)
+        self.inner = as_controls(self.inner)
 
     def expand(self) -> SearchDecoding:
-        return SearchDecoding(lambda gs: [-n for n in length_score(gs)], num_candidates=self.n)
+        return SearchDecoding(lambda gs: [-n for n in length_score(gs)], self.n, inner=self.inner)
 
 
 @register
@@ -56,9 +60,11 @@ class SelfConsistency(Preset):
     extract_answer: Callable[[str], Hashable] | str = argument(
         "a function from text to answer, or a regex whose last match (or its group) is the answer"
     )
+    inner: Inner = argument(INNER_HELP, (), kw_only=True)
 
     def validate(self) -> None:
         check_count("n", self.n)
+        self.inner = as_controls(self.inner)
         if not isinstance(self.extract_answer, str):
             check_callable("extract_answer", self.extract_answer)
             return
@@ -68,7 +74,7 @@ class SelfConsistency(Preset):
             raise ValueError(f"extract_answer is not a valid regex: {error}") from None
 
     def expand(self) -> SearchDecoding:
-        return SearchDecoding(self._votes, num_candidates=self.n)
+        return SearchDecoding(self._votes, self.n, inner=self.inner)
 
     def _votes(self, generations: Sequence[Generation]) -> list[int]:
         answers = [self._answer(generation.text) for generation in generations]

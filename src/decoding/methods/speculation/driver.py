@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...checks import check_whole
-from ...controls.control import StreamingDriver, argument
+from ...checks import argument, check_whole
 from ...controls.decoder import Decoder
+from ...controls.driver import TaskDriver
 from ...controls.registry import as_model, register
-from ...engine.loop import sampling_probs, steer
-from ...engine.row import Row
-from ...engine.streaming import Chunks
-from ...generation import Speculation
-from ...interfaces import AllMasked, Array, Model, last_logits
+from ...engine.tasks import Task, logits_task
+from ...generation import Generation, Speculation
+from ...interfaces import Array, Model
 from ...sampling.distributions import draw
 from ...vocabulary import check_same_vocabulary
 from .lookup import NGramLookup
@@ -20,7 +18,7 @@ from .lookup import NGramLookup
 
 @register
 @dataclass
-class SpeculativeDecoding(StreamingDriver):
+class SpeculativeDecoding(TaskDriver):
     """Let a cheap draft guess several tokens, and have the model judge them all in one pass.
 
     Leviathan, Kalman and Matias, arXiv:2211.17192. The text is distributed exactly as without it.
@@ -41,47 +39,46 @@ class SpeculativeDecoding(StreamingDriver):
         if not isinstance(self.draft, str):
             check_same_vocabulary("the draft", self.draft.tokenizer, model.tokenizer)
 
-    def stream(self, decoder: Decoder) -> Chunks:
-        row, sent, rng = Row(decoder.request), 0, decoder.rng
+    def task(self, decoder: Decoder) -> Task[Generation]:
+        text, drafting, rng = decoder.start, decoder.for_drafts(), decoder.rng
+        lookup = NGramLookup(text.prompt_ids, decoder.context.tokenizer.vocab_size, self.min_ngram)
         drafted = accepted = rejected = passes = 0
-        while not row.finish_reason:
-            guesses = self._guess(row)
-            ids = row.ids + [token_id for token_id, _ in guesses]
-            logits = last_logits(decoder.context.model, ids, len(guesses) + 1)  # the one pass
+        while not text.finish_reason:
+            guesses = yield from self._guess(drafting, text, lookup)
+            ids = [*text.prompt_ids, *text.token_ids, *(token_id for token_id, _ in guesses)]
+            logits = yield from logits_task(decoder.context.model, [ids], len(guesses) + 1)
             drafted, passes = drafted + len(guesses), passes + 1
             for i in range(len(guesses) + 1):
-                logprobs, steps = steer([row], logits[i : i + 1])
-                (p,) = sampling_probs(logprobs, decoder.options.samplers, steps)
-                if i == len(guesses):  # all were accepted, and this position comes free
+                (p,) = np.exp(decoder.logprobs_from([text], logits[i : i + 1], "sampled"))
+                if i == len(guesses) or not p.any():  # all were accepted, and this one comes free
                     token_id, agreed = _draw(p, rng), False
                 else:
                     token_id, agreed = verify(*guesses[i], p, rng)
                     accepted, rejected = accepted + agreed, rejected + (not agreed)
-                row.append(token_id, logprobs[0], steps[0])
-                if row.finish_reason or not agreed:
+                text = decoder.append(text, token_id)
+                lookup.read([token_id])
+                if text.finish_reason or not agreed:
                     break
-            chunk, sent = row.settled_text(sent)
-            yield chunk
-        return replace(
-            row.generation(), speculation=Speculation(drafted, accepted, rejected, passes)
-        )
+            decoder.show(text)
+        return replace(text, speculation=Speculation(drafted, accepted, rejected, passes))
 
-    def _guess(self, row: Row) -> list[tuple[int, Array]]:
+    def _guess(
+        self, decoder: Decoder, text: Generation, lookup: NGramLookup
+    ) -> Task[list[tuple[int, Array]]]:
         """The draft's tokens, each with the probabilities q that it was drawn from."""
-        request, draft = row.request, self.draft
-        if isinstance(draft, str):
-            draft = NGramLookup(request.tokenizer, self.min_ngram)
-        ahead, guesses = row.copy(), []
-        for _ in range(min(self.num_draft_tokens, request.max_new_tokens - row.length - 1)):
-            try:
-                logprobs, _steps = steer([ahead], draft.next_logits([ahead.ids]))
-            except AllMasked:
+        guesses: list[tuple[int, Array]] = []
+        room = decoder.request.max_new_tokens - len(text.token_ids) - 1
+        for _ in range(min(self.num_draft_tokens, room)):
+            if guesses and (text := decoder.append(text, guesses[-1][0])).finish_reason:
                 break
-            (q,) = sampling_probs(logprobs, request.options.samplers, [None])
-            guesses.append((_draw(q, request.rng), q))
-            ahead.append(guesses[-1][0], logprobs[0], None)
-            if ahead.finish_reason:
+            if isinstance(self.draft, str):
+                logits = lookup.logits_after([token_id for token_id, _ in guesses])
+            else:
+                logits = yield from logits_task(self.draft, [[*text.prompt_ids, *text.token_ids]])
+            (q,) = np.exp(decoder.logprobs_from([text], logits, "sampled"))
+            if not q.any():
                 break
+            guesses.append((_draw(q, decoder.rng), q))
         return guesses
 
 

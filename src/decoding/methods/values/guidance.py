@@ -6,8 +6,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...checks import check_callable, check_flag, check_names, check_number, checked_numbers
-from ...controls.control import Context, OutputControl, argument
+from ...checks import (
+    argument,
+    check_callable,
+    check_flag,
+    check_names,
+    check_number,
+    checked_numbers,
+)
+from ...controls.control import Context, OutputControl
 from ...controls.registry import register
 from ...interfaces import Array, Processor
 from ...sampling.distributions import softmax
@@ -23,20 +30,20 @@ NORMALIZE: dict[str | None, Callable[[Array], Array]] = {  # one row's values, [
 }
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class ValueGuidedProcessor:
     """Ask `value` about the likeliest tokens only, since each costs a call of another model.
 
     A value of -inf rules a candidate out.
     """
 
-    value: Value
-    beta: float = 1.0
-    top_k: int | None = 20
-    top_p: float | None = None
-    normalize: str | None = None
-    invert: bool = False
-    mask_non_candidates: bool = True
+    value: Value = argument("a function (input_ids [B, T], candidate_ids [B, K]) -> [B, K]")
+    beta: float = argument("the weight of the value", 1.0)
+    top_k: int | None = argument("candidates are among this many best tokens", 20)
+    top_p: float | None = argument("and within this nucleus of them", None)
+    normalize: str | None = argument("minmax, softmax or clamp, over a row's candidates", None)
+    invert: bool = argument("use 1 - v, after normalising", False)
+    mask_non_candidates: bool = argument("false leaves the other tokens' scores alone", True)
 
     def __post_init__(self) -> None:
         check_callable("value", self.value)
@@ -73,25 +80,11 @@ class ValueGuidedProcessor:
 
 @register
 @dataclass
-class ValueGuidance(OutputControl):
+class ValueGuidance(OutputControl, ValueGuidedProcessor):
     """Add beta times a value to the score of each likely token."""
 
-    value: Value = argument("a function (input_ids [B, T], candidate_ids [B, K]) -> [B, K]")
-    beta: float = argument("the weight of the value", 1.0)
-    top_k: int | None = argument("candidates are among this many best tokens", 20)
-    top_p: float | None = argument("and within this nucleus of them", None)
-    normalize: str | None = argument("minmax, softmax or clamp, over a row's candidates", None)
-    invert: bool = argument("use 1 - v, after normalising", False)
-    mask_non_candidates: bool = argument("false leaves the other tokens' scores alone", True)
-
     def validate(self) -> None:
-        self._processor()
+        ValueGuidedProcessor.__post_init__(self)
 
     def get_logits_processors(self, context: Context) -> list[Processor]:
-        return [self._processor()]
-
-    def _processor(self) -> Processor:
-        return ValueGuidedProcessor(
-            *(self.value, self.beta, self.top_k, self.top_p),
-            *(self.normalize, self.invert, self.mask_non_candidates),
-        )
+        return [self]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...controls.control import Preset, argument
+from ...checks import argument
+from ...controls.control import Preset
 from ...controls.registry import register
 from .guidance import Value, ValueGuidance
 from .sources import ClassifierValue, Judge, RewardValue

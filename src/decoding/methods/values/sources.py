@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...checks import as_tuple, check_callable, check_number, checked_numbers
-from ...engine.request import encode_prompt
+from ...engine.prompts import encode_prompt
 from ...interfaces import Array, DecodingError, Prompt
 
 Judge: TypeAlias = Callable[[Array], ArrayLike]  # ids [N, T], prompt included -> [N]

@@ -1,0 +1,76 @@
+"""Tasks: how many rows, of any prompts and any drivers, come to share one model call.
+
+A task is a generator that never calls a model. It yields a list of what it waits for, and is
+resumed when that has been done: a `Row` has been given its next token, and a `Query` its logits.
+`together` makes one task of many by joining their lists. `serve`, in loop.py, does the work.
+"""
+
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from ..interfaces import Array, Model
+from .row import Row
+
+MAX_ROWS = 64  # more rows than this wait their turn, which bounds a model's cache
+
+
+@dataclass
+class Query:
+    """Asks for a model's logits after each of the last `positions` tokens of `ids`."""
+
+    model: Model
+    ids: Sequence[int]
+    positions: int = 1
+    logits: Array = field(init=False)  # [positions, V]
+
+    def prefixes(self) -> list[Sequence[int]]:
+        return [*(self.ids[:end] for end in range(1 - self.positions, 0)), self.ids]
+
+
+T = TypeVar("T")
+Needs: TypeAlias = Sequence[Row | Query]
+Task: TypeAlias = Generator[Needs, None, T]
+
+
+def logits_task(model: Model, prefixes: Iterable[Sequence[int]], positions: int = 1) -> Task[Array]:
+    """`model.next_logits(prefixes)` as a task, for the last `positions` tokens of each prefix."""
+    queries = [Query(model, prefix, positions) for prefix in prefixes]
+    if not queries:
+        return np.empty((0, model.tokenizer.vocab_size))
+    yield queries
+    return np.concatenate([query.logits for query in queries])  # [B positions, V]
+
+
+def together(tasks: Iterable[Task[T]]) -> Task[list[T]]:
+    """One task that runs these side by side, the earliest first, and returns their results."""
+    unstarted = enumerate(tasks)
+    running: dict[int, tuple[Task[T], Needs]] = {}
+    results: dict[int, T] = {}
+
+    def resume(i: int, task: Task[T]) -> None:
+        try:
+            running[i] = task, next(task)
+        except StopIteration as end:
+            running.pop(i, None)
+            results[i] = end.value
+
+    while True:
+        while sum(len(needs) for _, needs in running.values()) < MAX_ROWS:
+            if not (fresh := next(unstarted, None)):
+                break
+            resume(*fresh)
+        if not running:
+            return [results[i] for i in range(len(results))]
+        batch: list[Row | Query] = []
+        served = []
+        for i, (task, needs) in running.items():
+            if batch and len(batch) + len(needs) > MAX_ROWS:
+                break
+            batch += needs
+            served.append((i, task))
+        yield batch
+        for i, task in served:
+            resume(i, task)

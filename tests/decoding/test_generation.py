@@ -1,0 +1,29 @@
+"""A generation is a plain value under every control."""
+
+import copy
+import pickle
+
+import pytest
+
+from decodebook.decoding import ConstrainedDecoding, SearchDecoding, generate, mean_logprob
+from tests.toys import noise, run
+
+
+@pytest.mark.parametrize("drivers", [[], [SearchDecoding(mean_logprob, 2, segment_len=1)]])
+def test_results_under_a_constraint_compare_hash_pickle_and_copy(drivers):
+    one, two = (
+        run(noise(0), ConstrainedDecoding(choices=["ab", "cab"]), *drivers, prompt="a", seed=0)
+        for _ in range(2)
+    )
+    assert len({one, two, pickle.loads(pickle.dumps(one)), copy.deepcopy(one)}) == 1
+    assert len(pickle.dumps(one)) < 4000
+
+
+def test_a_readers_criterion_stays_and_is_pickled_by_its_name():
+    def after_c(input_ids, scores):
+        return input_ids[:, -1] == 2
+
+    result = generate(noise(0), "a", stopping_criteria=after_c, seed=0)
+    assert result.stopped_by is copy.copy(result).stopped_by is after_c
+    assert copy.deepcopy(result).stopped_by is after_c
+    assert pickle.loads(pickle.dumps(result)).stopped_by == "after_c"
