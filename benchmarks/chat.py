@@ -73,6 +73,12 @@ def main() -> None:
             "the products alone": products_alone(model, rows, 32),
         }
         compare(f"SmolLM2-135M, batch {rows}, 32 greedy tokens", jobs, rounds=3)
+    bans, prompts = [f"word{i}" for i in range(10)], distinct_prompts(model, 32, 8)
+    jobs = {
+        "no bans": ours(model, prompts, 2),
+        "ten bans": ours(model, prompts, 2, banned_texts=bans),
+    }
+    compare("SmolLM2-135M, 32 prompts, 2 tokens", jobs, rounds=3)
     print()
     report_overhead("Plain sampling", model, list)
     report_overhead("Sampling with top-p", model, list, temperature=0.8, top_p=0.9)

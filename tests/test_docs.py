@@ -17,7 +17,10 @@ PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.
     "name",
     [
         "README.md",
-        *(f"docs/{page}.md" for page in ("decoding", "controls", "constraints", "diagrams")),
+        *(
+            f"docs/{page}.md"
+            for page in ("decoding", "controls", "nesting", "constraints", "diagrams")
+        ),
     ],
 )
 def test_the_examples_run(name):
@@ -27,8 +30,9 @@ def test_the_examples_run(name):
         exec(example, {})
 
 
-def test_the_config_example_runs(tmp_path, capsys):
-    page = (ROOT / "docs/command-line.md").read_text("utf-8")
+@pytest.mark.parametrize("name", ["command-line", "nesting"])
+def test_the_config_example_runs(name, tmp_path, capsys):
+    page = (ROOT / f"docs/{name}.md").read_text("utf-8")
     (path := tmp_path / "c.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     assert main(["generate", "ROMEO:", "--config", str(path), "--max-new-tokens", "9"]) == 0
     assert capsys.readouterr().out.strip()

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -89,8 +89,12 @@ class Options(StopRule):
             raise ValueError("trace covers a whole generation: give it to the outermost call")
         inherited = {name: getattr(self, name) for name in INHERITED}
         options = self.from_keywords(keywords, max_new_tokens=sys.maxsize, **inherited)
-        options.max_new_tokens = min(options.max_new_tokens, self.max_new_tokens)
-        return options
+        return options.capped(self.max_new_tokens)
+
+    def capped(self, limit: int) -> Self:
+        if limit >= self.max_new_tokens:
+            return self
+        return replace(self, max_new_tokens=limit, min_new_tokens=min(self.min_new_tokens, limit))
 
     @cached_property
     def plain_inside(self) -> Self:
@@ -98,9 +102,7 @@ class Options(StopRule):
 
     @cached_property
     def greedy(self) -> Self:
-        twin = copy(self)
-        twin.cuts, twin.cuts_key, twin.temperature = [Temperature(0)], (0,), 0
-        return twin
+        return replace(self, temperature=0, top_k=None, top_p=None, min_p=None, typical_p=None)
 
     def processors(self, tokenizer: Tokenizer, prompt_length: int, owed: int) -> list[Processor]:
         """The stages between the model and the controls, in order."""

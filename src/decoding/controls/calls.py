@@ -59,12 +59,11 @@ def outermost(
     roster: Roster, stack: Stack, prompt: Prompt, runtime: Mapping[str, Any], options: Options
 ) -> Call:
     model, tokenizer = roster.model, roster.model.tokenizer
-    ids, taken_id, owed = encode_prompt(tokenizer, prompt), None, b""
-    if any(editor.takes_last_token(tokenizer, ids) for editor in stack.editors):
-        ids, taken_id, owed = ids[:-1], ids[-1], tokenizer.token_bytes(ids[-1])
+    whole = encode_prompt(tokenizer, prompt)
+    ids, owed = stack.editors[0].split(tokenizer, whole) if stack.editors else (whole, b"")
     context = Context(model, tokenizer, ids, runtime, owed)
     parts = stack.parts(context)
-    parts.spare_id = taken_id  # no ban can forbid the prompt itself
+    parts.spare_id = whole[-1] if owed else None  # no ban can forbid the prompt itself
     rng = np.random.default_rng(options.seed)
     request = Request(model, Opening(ids, last=Note(owed=owed)), options, rng, parts)
     return Call(context, request, roster, stack.driver)

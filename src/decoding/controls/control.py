@@ -81,7 +81,8 @@ class PromptEditor(OutputControl, ABC):
     """A control that hands the prompt's last token back to the model. Its processors act first."""
 
     @abstractmethod
-    def takes_last_token(self, tokenizer: Tokenizer, prompt_ids: tuple[int, ...]) -> bool: ...
+    def split(self, tokenizer: Tokenizer, ids: tuple[int, ...]) -> tuple[tuple[int, ...], bytes]:
+        """The prompt to use, and the text that was taken off it."""
 
 
 @dataclass

@@ -35,9 +35,8 @@ class Decoder:
     def __init__(self, call: Call, screen: Screen | None = None) -> None:
         self.context, self.request = call.context, call.request
         self.options, self.rng = call.request.options, call.request.rng
-        if self.options.max_new_tokens != self.request.max_new_tokens and self.request.depth:
-            self.options = copy(self.options)
-            self.options.max_new_tokens = self.request.max_new_tokens
+        if self.request.depth:  # an inner driver has only what is left of the outer limits
+            self.options = self.options.capped(self.request.max_new_tokens)
         self.start = Row(self.request).generation()
         self._call, self._screen = call, screen
         self._layers: Sequence[Layer] = ()
@@ -175,7 +174,7 @@ class Decoder:
         if self._screen and not generation.finish_reason:
             self._screen.row = Row(self.request, generation)
 
-    def watch(self, task: Callable[[Self], Task[Generation]]) -> Chunks:
+    def _watch(self, task: Callable[[Self], Task[Generation]]) -> Chunks:
         """Run `task(decoder)`, and yield the text that it shows."""
         twin = copy(self)
         twin._screen = Screen(len(self.request.opening.text))

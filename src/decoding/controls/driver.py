@@ -56,7 +56,7 @@ class TaskDriver(DecodingDriver):
     def stream(self, decoder: Decoder) -> Chunks:
         if self._overrides("decode"):
             return super().stream(decoder)
-        return decoder.watch(self._checked_task)
+        return decoder._watch(self._checked_task)
 
     def _as_task(self, decoder: Decoder) -> Task[Generation]:
         if self._overrides("decode") or self._overrides("stream"):

@@ -46,7 +46,9 @@ def control_from_config(config: Mapping[str, Any]) -> OutputControl:
 def as_controls(value: Any) -> tuple[OutputControl, ...]:
     """The controls of an inner call: one or several, each as it is or from a config's table."""
     items = [value] if isinstance(value, Mapping) else as_tuple(value)
-    controls = as_instances(control_from_config(c) if isinstance(c, Mapping) else c for c in items)
+    controls = as_instances(
+        c if isinstance(c, OutputControl) or callable(c) else control_from_config(c) for c in items
+    )
     check_drivers(controls)
     return controls
 

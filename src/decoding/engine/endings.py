@@ -45,6 +45,9 @@ class Stops:
         limits = [self.until.max_new_tokens, *(rule.max_new_tokens for rule in rules)]
         self.most_ids = first_id + min(limit for limit in limits if limit is not None)
         self.fewest_ids = first_id + options.min_new_tokens
+        self.reads_tokens = any(
+            [self.strings, self.ids, self.criteria, self.repeats, self.until.marks]
+        )
 
     def stop(
         self, ids: list[int], text: bytearray, note: Note, logprobs: Array, is_eos: bool

@@ -69,8 +69,19 @@ class Request:
         starts = len(opening.ids), len(opening.text)
         stops = Stops(self.tokenizer, options, parts.stops, until, self.depth, *starts)
         self.stops = [*self.stops, stops]
-        self.max_new_tokens = min(stops.most_ids for stops in self.stops) - len(opening.ids)
-        self.fewest_ids = max(stops.fewest_ids for stops in self.stops)
+
+        # What the loop asks for at every token.
+        self.most_ids: int = min(stops.most_ids, outer.most_ids) if outer else stops.most_ids
+        self.fewest_ids: int = max(stops.fewest_ids, outer.fewest_ids if outer else 0)
+        self.max_new_tokens = self.most_ids - len(opening.ids)
+        self.watching = [stops for stops in self.stops if stops.reads_tokens]
+        self.is_greedy = options.temperature == 0 and not self.samplers
+
+    def early_endings(self, length: int) -> list[int]:
+        """The tokens that would end a call before its `min_new_tokens`, in a row of this length."""
+        calls = [call for call in self.stops if length < call.fewest_ids]
+        holds_eos = any(call.depth >= self.eos_depth for call in calls)
+        return [*(self.eos_ids if holds_eos else ()), *(i for call in calls for i in call.ids)]
 
     def token_bytes(self, token_id: int) -> bytes:
         return b"" if token_id in self.eos_ids else self.tokenizer.token_bytes(token_id)

@@ -58,8 +58,9 @@ class Row:
         """
         request, ids, text = self.request, self.ids, self.text
         is_eos = logprobs is not None and ids[-1] in request.eos_ids
-        # An EOS that completes an inner constraint is hidden from the calls around it.
-        calls = request.stops[request.eos_depth :] if is_eos else request.stops
+        calls = request.stops if len(ids) >= request.most_ids else request.watching
+        if is_eos:  # one that completes an inner constraint is hidden from the calls around it
+            calls = request.stops[request.eos_depth :]
         for call in calls:
             ending = None if logprobs is None else call.stop(ids, text, self.last, logprobs, is_eos)
             if not ending and (ending := call.mark(ids, text, seen)):

@@ -20,10 +20,13 @@ class TokenHealing(PromptEditor):
     mask every replacement, the token itself comes back.
     """
 
-    def takes_last_token(self, tokenizer: Tokenizer, prompt_ids: tuple[int, ...]) -> bool:
-        last = tokenizer.token_bytes(prompt_ids[-1])
+    @staticmethod
+    def split(tokenizer: Tokenizer, ids: tuple[int, ...]) -> tuple[tuple[int, ...], bytes]:
+        last = tokenizer.token_bytes(ids[-1])
         is_text = last.decode(errors="ignore").encode() == last  # not part of a character
-        return len(prompt_ids) > 1 and bool(last) and is_text  # the model needs a token to start
+        if len(ids) == 1 or not last or not is_text:  # the model needs a token to start from
+            return ids, b""
+        return ids[:-1], last
 
     def get_logits_processors(self, context: Context) -> list[Processor]:
         if not context.healed:

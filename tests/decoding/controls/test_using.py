@@ -104,6 +104,15 @@ def test_a_phase_has_its_own_temperature_and_penalties_and_the_next_does_not():
     assert result.logprobs[20:] == pytest.approx([np.log(0.5)] * 236)
 
 
+def test_greedy_reaches_an_inner_driver_that_has_sampled_before():
+    def warm_then_cold(decoder):
+        inner = decoder.using(ResponsePrefill("a"))
+        inner.extend([decoder.start])
+        return inner.extend([decoder.start], greedy=True)[0]
+
+    assert run(constant([0.1, 0]), Script(warm_then_cold), prompt="a").text == "a" * 256
+
+
 def test_using_twice_keeps_both_bans():
     script = Script(
         lambda d: d.using(banned_texts="a").using(banned_texts="b").extend([d.start], 9)[0]

@@ -1,0 +1,99 @@
+"""Drivers: what sharing model calls buys, and how the searches grow with the text."""
+
+import math
+import statistics
+import time
+import tracemalloc
+
+import numpy as np
+
+from decodebook import decoding as d
+from decodebook import load
+from decodebook.gpt.arithmetic import problems
+
+from .timing import compare, timed
+
+
+class Counted:
+    def __init__(self, model):
+        self.model, self.tokenizer, self.calls = model, model.tokenizer, 0
+
+    def next_logits(self, prefixes):
+        self.calls += 1
+        return self.model.next_logits(prefixes)
+
+
+def vote() -> None:
+    model, prompts = Counted(load("reasoner")), [problem.prompt for problem in problems(16)]
+    control = d.SelfConsistency(8, r"\d+$", inner=d.BudgetForcing(64, 2))
+    pipeline, seeds = d.SteeringPipeline(model, [control]), list(range(16))
+
+    def rollouts(batches):
+        model.model.clear_cache()
+        model.calls = 0
+        results = [r for some, seed in batches for r in pipeline.generate_batch(some, seed=seed)]
+        return [len(g.token_ids) for result in results for g, _ in result.candidates]
+
+    ways = {
+        "in one batch": [(prompts, seeds)],
+        "one by one": [([prompt], [seed]) for prompt, seed in zip(prompts, seeds)],
+    }
+    jobs = {name: timed(lambda way=way: sum(rollouts(way))) for name, way in ways.items()}
+    compare("A vote of 8 over budget forcing, on 16 prompts", jobs, rounds=9)
+    for name, way in ways.items():
+        lengths = rollouts(way)
+        each = model.calls / max(lengths) / math.ceil(len(lengths) / 64)
+        print(f"  {name}: {model.calls} model calls, or for each 64 rows", end=" ")
+        print(f"{each:.2f} x the longest rollout's {max(lengths)} tokens")
+
+
+def seconds(job, size: int) -> float:
+    started = time.perf_counter()
+    job(size)
+    return time.perf_counter() - started
+
+
+def peak_bytes(job, size: int) -> int:
+    tracemalloc.start()
+    job(size)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def growth() -> None:
+    model = load("tiny")
+    drivers = {
+        "plain": [],
+        "segments of 1": [d.SearchDecoding(d.mean_logprob, segment_len=1)],
+        "DeAL": [d.DeAL(d.keyword_score("love"), lookahead=2)],
+        "4 beams": [d.BeamSearch(4)],
+        "prompt lookup": [d.SpeculativeDecoding("ngram")],
+    }
+    print("\nFrom 256 to 2,560 tokens, on the tiny model")
+    for name, controls in drivers.items():
+
+        def job(size, controls=controls):
+            d.SteeringPipeline(model, controls).generate("ROMEO:", max_new_tokens=size, seed=0)
+
+        job(256)  # to warm up, and to size the cache
+        slower = statistics.median(seconds(job, 2560) / seconds(job, 256) for _ in range(3))
+        larger = peak_bytes(job, 2560) / peak_bytes(job, 256)
+        print(f"  {name:14} {slower:4.1f} x the time, {larger:4.1f} x the memory", flush=True)
+
+
+def many_beams() -> None:
+    logits = np.random.default_rng(0).normal(size=49_000)
+    toy = d.FunctionModel(lambda prefix: logits, [f"{i} " for i in range(len(logits))])
+
+    def job(beams):
+        d.SteeringPipeline(toy, [d.BeamSearch(beams)]).generate([0], max_new_tokens=3)
+
+    peaks = (f"{beams} beams {peak_bytes(job, beams) / 1e6:.0f} MB" for beams in (64, 200, 1000))
+    print("\nPeak memory on 49,000 tokens:", ", ".join(peaks))
+
+
+def main() -> None:
+    vote()
+    growth()
+    many_beams()
