@@ -1,8 +1,9 @@
 """The result of decoding one prompt."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, field, replace
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from dataclasses import InitVar, asdict, astuple, dataclass, field, replace
+from itertools import takewhile
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
 from .checks import name_of
 from .display import as_html
@@ -11,6 +12,13 @@ from .interfaces import Array, Criterion
 FinishReason: TypeAlias = Literal["stop", "eos", "repetition", "length", "masked"]
 Step: TypeAlias = dict[str, Array]  # each stage's name, and the probabilities [V] after it
 Alternatives: TypeAlias = tuple[tuple[int, float], ...]  # (id, logprob) pairs, best first
+
+# An argument that `replace` carries along, but no field: `asdict` leaves it out.
+T = TypeVar("T")
+if TYPE_CHECKING:
+    Hidden: TypeAlias = Annotated[T, "hidden"]
+else:
+    Hidden = InitVar
 
 
 class Note(NamedTuple):
@@ -73,9 +81,19 @@ class Generation:
     candidates: Sequence[tuple["Generation", float]] = field(default=(), repr=False)
     trace: tuple[Step, ...] = field(default=(), repr=False)
     speculation: Speculation | None = field(default=None, repr=False)
-    _notes: tuple[Note, ...] = field(default=(), repr=False)
-    _bytes: bytes = field(default=b"", repr=False)  # the enclosing calls' text, then its own
-    _ending: Ending | None = field(default=None, repr=False)  # if unfinished, an inner call's
+    _notes: Hidden[tuple[Note, ...]] = ()
+    _bytes: Hidden[bytes | None] = None  # the enclosing calls' text, then its own
+    _ending: Hidden[Ending | None] = None  # if unfinished, an inner call's
+    _noted: Hidden[tuple[Sequence[int], Sequence[bool]] | None] = None  # the notes' tokens
+
+    def __post_init__(self, *hidden: Any) -> None:
+        notes, whole, ending, noted = hidden
+        now = self.token_ids, self.forced
+        if noted and (noted[0] is not now[0] or noted[1] is not now[1]):
+            # It was edited with `replace`, so keep the notes up to the first change.
+            kept = takewhile(lambda four: four[:2] == four[2:], zip(*noted, *now))
+            notes, ending = notes[: len(list(kept))], None
+        vars(self).update(_notes=notes, _bytes=whole, _ending=ending, _noted=now)
 
     @property
     def raw_logprobs(self) -> tuple[float, ...]:

@@ -119,9 +119,9 @@ def _chunks(call: Call) -> Chunks:
         return (yield from complete([call], screen))[0]
 
     with closing(call.roster):
-        if call.driver:
-            with blame(type(call.driver[0]).__name__):
-                result = yield from call.driver[-1].stream(Decoder(call))
+        if call.driving:
+            with blame(call.driving.name):
+                result = yield from call.driving.driver.stream(Decoder(call))
         else:
             screen = Screen(0)
             result = yield from screen.watch(plain(screen))

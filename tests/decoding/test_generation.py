@@ -1,12 +1,20 @@
 """A generation is a plain value under every control."""
 
 import copy
+import json
 import pickle
+from dataclasses import asdict
 
 import pytest
 
 from decodebook.decoding import ConstrainedDecoding, SearchDecoding, generate, mean_logprob
 from tests.toys import noise, run
+
+
+def test_asdict_gives_the_public_fields_ready_for_json():
+    result = generate(noise(0), "a", max_new_tokens=3, seed=0)
+    assert json.loads(json.dumps(asdict(result))).items() >= result.to_dict().items()
+    assert not [name for name in asdict(result) if name.startswith("_")]
 
 
 @pytest.mark.parametrize("drivers", [[], [SearchDecoding(mean_logprob, 2, segment_len=1)]])

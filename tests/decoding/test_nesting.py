@@ -62,6 +62,7 @@ PLACES = {
     "a phase with a mark": lambda inner: phases(inner, until=["c.", "é"]),
     "a mark taken back": lambda inner: phases(inner, until=["ca", "."], include_until=False),
     "a phase with a stop": lambda inner: phases(inner, options={"stop": ["bc", "aa"]}),
+    "a sample with a stop": lambda inner: d.BestOfN(2, inner=[*inner, d.StoppingRules(stop=".")]),
     "a reader's": Longer,
 }
 LEAVES = {

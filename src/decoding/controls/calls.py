@@ -17,7 +17,7 @@ from ..interfaces import Prompt
 from ..options import Options
 from .control import Context, OutputControl
 from .roster import Roster
-from .stack import Stack
+from .stack import Driving, Stack
 
 
 class Layer(NamedTuple):
@@ -33,11 +33,11 @@ class Call:
     context: Context
     request: Request
     roster: Roster
-    driver: Sequence[Any] = ()  # the chain of the control that drives it, if one does
+    driving: Driving | None = None
     around: Sequence[OutputControl] = ()  # the drivers of the calls around it
 
     def drivers(self) -> list[OutputControl]:
-        return [*self.around, *self.driver[:1]]
+        return [*self.around, self.driving.control] if self.driving else [*self.around]
 
     def inside(self, before: Generation, layers: Sequence[Layer], until: Until | None) -> "Call":
         """A fresh call, whose prompt is this one's followed by `before`."""
@@ -45,14 +45,14 @@ class Call:
         context = Context(
             outer.model, outer.tokenizer, opening.ids, outer.runtime_kwargs, opening.last.owed
         )
-        driver: Sequence[Any] = ()
+        driving = None
         for layer in layers:
             stack, options, rng = layer
             parts = stack.parts(context) if stack.chains else Parts()
             own_until = until if layer is layers[-1] else None
             request = Request(outer.model, opening, options, rng, parts, request, own_until)
-            opening, driver = request.opening, stack.driver or driver
-        return Call(context, request, self.roster, driver, self.drivers())
+            opening, driving = request.opening, stack.driving or driving
+        return Call(context, request, self.roster, driving, self.drivers())
 
 
 def outermost(
@@ -66,4 +66,4 @@ def outermost(
     parts.spare_id = whole[-1] if owed else None  # no ban can forbid the prompt itself
     rng = np.random.default_rng(options.seed)
     request = Request(model, Opening(ids, last=Note(owed=owed)), options, rng, parts)
-    return Call(context, request, roster, stack.driver)
+    return Call(context, request, roster, stack.driving)

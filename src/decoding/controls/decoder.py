@@ -17,9 +17,10 @@ from ..engine.streaming import Chunks, Screen
 from ..engine.tasks import Task, logits_task, together
 from ..generation import Generation
 from ..interfaces import Array, DecodingError
+from ..options import INHERITED
 from .calls import Call, Layer
 from .control import OutputControl, blame
-from .stack import Stack, check_one_driver
+from .stack import Driving, Stack, check_one_driver
 
 STAGES = {"raw": "raw", "steered": "allowed", "sampled": "sampled"}  # as NextToken names them
 NO_CONTROLS = Stack()
@@ -40,6 +41,7 @@ class Decoder:
         self.start = Row(self.request).generation()
         self._call, self._screen = call, screen
         self._layers: Sequence[Layer] = ()
+        self._may_append = True
         self._looked_at: dict[int, tuple[Generation, NextToken, int]] = {}  # by id, for `append`
 
     def using(self, controls: OutputControl | Iterable[OutputControl] = (), **options: Any) -> Self:
@@ -53,8 +55,10 @@ class Decoder:
         twin.rng = np.random.default_rng(twin.options.seed) if "seed" in options else self.rng
         stack = roster.enrol(controls, self._call.drivers())
         twin._layers = [*self._layers, Layer(stack, twin.options, twin.rng)]
-        check_one_driver([each.driver[0] for each, _, _ in twin._layers if each.driver])
+        check_one_driver([each.driving.control for each, _, _ in twin._layers if each.driving])
         roster.steer()
+        if stack.chains or options.keys() - {*INHERITED, "do_sample"}:
+            twin._may_append = False
         twin._looked_at = {}
         return twin
 
@@ -82,15 +86,18 @@ class Decoder:
         if max_new_tokens is not None:
             check_whole("max_new_tokens", max_new_tokens, 0)
         marks = [text.encode() for text in as_texts("until", until)]
-        limits, befores = Until(marks, max_new_tokens, include_until), self._adopt(generations)
-        *outer, last = self._layers or [Layer(NO_CONTROLS, self.options.plain_inside, self.rng)]
-        layers = [*outer, last._replace(options=last.options.greedy) if greedy else last]
-        places = [i for i, before in enumerate(befores) if not before.finish_reason]
-        calls = [self._call.inside(befores[i], layers, limits) for i in places]
+        limits = Until(marks, max_new_tokens, include_until)
+        layers = [*self._layers] or [Layer(NO_CONTROLS, self.options.plain_inside, self.rng)]
+        if greedy:
+            layers[-1] = layers[-1]._replace(options=layers[-1].options.greedy)
+
+        generations = self._adopt(generations)
+        live = [i for i, generation in enumerate(generations) if not generation.finish_reason]
+        calls = [self._call.inside(generations[i], layers, limits) for i in live]
         results = yield from complete(calls, self._screen if show else None)
-        for i, call, result in zip(places, calls, results):
-            befores[i] = splicing.join(self.request, befores[i], call.request, result)
-        return befores
+        for i, call, result in zip(live, calls, results):
+            generations[i] = splicing.join(self.request, generations[i], call.request, result)
+        return generations
 
     def force(
         self, generation: Generation, text: str, max_new_tokens: int | None = None
@@ -116,7 +123,7 @@ class Decoder:
     def rewind(self, generation: Generation, length: int) -> Generation:
         """Its first `length` new tokens, unfinished."""
         check_whole("length", length, 0)
-        (before,) = self._adopt([generation])
+        before = splicing.adopt(self.request, generation)
         if length > len(before.token_ids):
             raise ValueError(f"cannot rewind to {length} tokens: there are {len(before.token_ids)}")
         return splicing.rewind(self.request, before, length)
@@ -152,7 +159,12 @@ class Decoder:
         return logprobs
 
     def append(self, generation: Generation, token_id: int) -> Generation:
-        """Take one token as if it had been drawn. After `logprobs`, this costs no model call."""
+        """Take one token as if it had been drawn. Just after `logprobs`, it needs no model call."""
+        if not self._may_append:
+            raise ValueError(
+                "append would start the controls and options of `using` afresh at every token: "
+                "put your loop in a driver, list it with them in `using`, and call extend"
+            )
         if generation.finish_reason:
             return generation
         (token_id,) = as_ids("token_id", [token_id], self.context.tokenizer.vocab_size)
@@ -161,13 +173,17 @@ class Decoder:
         _, choice, i = self._looked_at[id(generation)]
         if choice.allowed[i, token_id] == -np.inf:
             raise DecodingError(f"token {token_id} is masked here, so it cannot be appended")
-        row = Row(choice.rows[i].request, choice.rows[i].after)
+        row = Row(choice.rows[i].request, choice.rows[i].before)
         if not row.ending:
             choice.give(row, i, token_id, choice.sampled.item(i, token_id))
         if not self._layers:
             return row.generation()
         (before,) = self._adopt([generation])
         return splicing.join(self.request, before, row.request, row.generation())
+
+    def _dead_end(self, generation: Generation) -> Generation:
+        """One for which `logprobs` found no token, finished as "masked"."""
+        return self.append(generation, 0)  # any token will do, as none is taken
 
     def show(self, generation: Generation) -> None:
         """Promise that the result will start with this text, so that a stream can send it now."""
@@ -184,11 +200,8 @@ class Decoder:
         """The same processors and stops, for guesses: no sampler hears of them."""
         twin, request = copy(self), copy(self.request)
         request.samplers, request.spare_id = [], None
-        twin.request, twin._call, twin._looked_at = (
-            request,
-            replace(self._call, request=request),
-            {},
-        )
+        twin.request, twin._call = request, replace(self._call, request=request)
+        twin._looked_at = {}
         return twin
 
     def _row(self, before: Generation) -> Row:
@@ -197,13 +210,15 @@ class Decoder:
         return Row(self.request, before)
 
     def _adopt(self, generations: Iterable[Generation]) -> list[Generation]:
-        return [splicing.adopt(self.request, generation) for generation in _as_list(generations)]
+        """A driver's generations, checked and ready to be continued."""
+        adopted = (splicing.adopt(self.request, each) for each in _as_list(generations))
+        return [splicing.settle(self.request, each) for each in adopted]
 
 
 def complete(calls: Sequence[Call], screen: Screen | None = None) -> Task[list[Generation]]:
     """Run calls of one stack to their ends: by its driver, or else by the plain loop."""
-    if calls and calls[0].driver:
-        return (yield from together(_drive(call, screen) for call in calls))
+    if calls and (driving := calls[0].driving):
+        return (yield from together(_drive(driving, call, screen) for call in calls))
     rows = [Row(call.request) for call in calls]
     if screen and rows:
         screen.row = rows[0]
@@ -211,9 +226,9 @@ def complete(calls: Sequence[Call], screen: Screen | None = None) -> Task[list[G
     return [row.generation() for row in rows]
 
 
-def _drive(call: Call, screen: Screen | None) -> Task[Generation]:
-    with blame(type(call.driver[0]).__name__):
-        result = yield from call.driver[-1]._as_task(Decoder(call, screen))
+def _drive(driving: Driving, call: Call, screen: Screen | None) -> Task[Generation]:
+    with blame(driving.name):
+        result = yield from driving.driver._as_task(Decoder(call, screen))
         return splicing.adopt(call.request, result) if call.request.depth else result
 
 

@@ -35,7 +35,7 @@ class DecodingDriver(OutputControl, ABC):
 
     def _as_task(self, decoder: Decoder) -> Task[Generation]:
         """A task that waits for nothing, since `decode` calls the model itself."""
-        yield from ()
+        yield from ()  # this makes the function a generator
         return drain(self.stream(decoder))
 
 

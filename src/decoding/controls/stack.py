@@ -1,7 +1,7 @@
 """The controls of one call, and how they become its processors, samplers and stops."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..checks import as_tuple, check_callable
 from ..engine.request import Parts
@@ -12,13 +12,24 @@ from .control import Context, OutputControl, PromptEditor, blame
 Chain: TypeAlias = Sequence[OutputControl]  # a control, then what it expands to
 
 
+class Driving(NamedTuple):
+    """The driver of a call."""
+
+    control: OutputControl  # as the user wrote it
+    driver: Any  # what that expands to
+
+    @property
+    def name(self) -> str:
+        return type(self.control).__name__
+
+
 class Stack:
     def __init__(self, chains: Sequence[Chain] = ()) -> None:
         self.chains = sorted(chains, key=lambda chain: not isinstance(chain[-1], PromptEditor))
         self.editors = [chain[-1] for chain in chains if isinstance(chain[-1], PromptEditor)]
-        drivers = [chain for chain in chains if chain[-1]._drives]
-        check_one_driver([chain[0] for chain in drivers])
-        self.driver: Sequence[Any] = drivers[0] if drivers else ()  # its chain
+        drivers = [Driving(chain[0], chain[-1]) for chain in chains if chain[-1]._drives]
+        check_one_driver([driving.control for driving in drivers])
+        self.driving = drivers[0] if drivers else None
 
     def for_scoring(self) -> "Stack":
         return Stack([c for c in self.chains if all(each.include_in_scoring for each in c)])

@@ -8,7 +8,7 @@ from ..checks import checked_shape
 from ..interfaces import Array, Model
 from .row import Row
 from .stages import NextToken
-from .tasks import MAX_ROWS, Needs, Query, T, Task
+from .tasks import MAX_ROWS, Needs, Query, T, Task, resume
 
 
 def decode(rows: Sequence[Row]) -> Task[None]:
@@ -23,7 +23,7 @@ def run(task: Task[T]) -> T:
     """Serve a task until it returns."""
     while True:
         try:
-            needs = next(task)
+            needs = resume(task)
         except StopIteration as end:
             result: T = end.value
             return result
@@ -41,14 +41,14 @@ def serve(needs: Needs) -> None:
     for model in {id(query.model): query.model for query in queries}.values():
         _answer(model, [query for query in queries if query.model is model])
     if rows:
-        theirs = [query.logits for query, need in zip(queries, needs) if query is not need]
+        theirs = [query.logits for query, need in zip(queries, needs) if isinstance(need, Row)]
         NextToken(rows, np.concatenate(theirs)).draw()
 
 
 def _answer(model: Model, queries: list[Query]) -> None:
     first, count = queries[0], sum(query.positions for query in queries)
     logits: Array
-    if len(queries) == 1 < count and hasattr(model, "last_logits"):
+    if len(queries) == 1 and first.positions > 1 and hasattr(model, "last_logits"):
         logits = model.last_logits(first.ids, count)
     else:
         logits = model.next_logits([prefix for query in queries for prefix in query.prefixes()])

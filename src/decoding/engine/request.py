@@ -79,9 +79,9 @@ class Request:
 
     def early_endings(self, length: int) -> list[int]:
         """The tokens that would end a call before its `min_new_tokens`, in a row of this length."""
-        calls = [call for call in self.stops if length < call.fewest_ids]
-        holds_eos = any(call.depth >= self.eos_depth for call in calls)
-        return [*(self.eos_ids if holds_eos else ()), *(i for call in calls for i in call.ids)]
+        early = [stops for stops in self.stops if length < stops.fewest_ids]
+        holds_eos = any(stops.depth >= self.eos_depth for stops in early)
+        return [*(self.eos_ids if holds_eos else ()), *(i for stops in early for i in stops.ids)]
 
     def token_bytes(self, token_id: int) -> bytes:
         return b"" if token_id in self.eos_ids else self.tokenizer.token_bytes(token_id)
@@ -91,12 +91,18 @@ class Request:
 
     def whole_text(self, generation: Generation) -> bytes:
         """The outer calls' text and then the generation's, which a driver may have edited."""
-        if generation._bytes and self.own_text(generation._bytes) == generation.text:
-            return generation._bytes  # it may end in half a character, which `text` cannot
+        if (whole := generation._bytes) is not None and self.own_text(whole) == generation.text:
+            return whole  # it may end in half a character, which `text` cannot
         return self.opening.text + generation.text.encode()
 
     def last_note(self, generation: Generation) -> Note:
-        return generation._notes[-1] if generation._notes else self.opening.last
+        note = generation._notes[-1] if generation._notes else self.opening.last
+        if len(note.states) < len(self.samplers):
+            raise ValueError(
+                "this generation was pickled or made in another call, so it lacks the samplers' "
+                "states: begin from decoder.start"
+            )
+        return note
 
     def opening_after(self, generation: Generation) -> Opening:
         ids = generation.prompt_ids + generation.token_ids

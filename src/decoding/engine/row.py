@@ -8,23 +8,23 @@ from .request import Request
 
 
 class Row:
-    """New tokens, which follow the generation `after`. They are frozen onto it at the end.
+    """New tokens, which follow the generation `before`. They are frozen onto it at the end.
 
     `ids` and `text` reach back through the outer calls. The text is bytes, as a token may be half
     a character.
     """
 
-    def __init__(self, request: Request, after: Generation | None = None) -> None:
-        self.request, self.after = request, after or Generation(request.prompt_ids)
-        self.ids = [*request.prompt_ids, *self.after.token_ids]
-        self.text = bytearray(request.whole_text(self.after))
-        self.last = request.last_note(self.after)
+    def __init__(self, request: Request, before: Generation | None = None) -> None:
+        self.request, self.before = request, before or Generation(request.prompt_ids)
+        self.ids = [*request.prompt_ids, *self.before.token_ids]
+        self.text = bytearray(request.whole_text(self.before))
+        self.last = request.last_note(self.before)
         self.logprobs: list[float] = []
         self.forced: list[bool] = []
         self.notes: list[Note] = []
         self.trace: list[Step] = []
         self.ending: Ending | None = None
-        if len(self.after.token_ids) >= request.max_new_tokens:
+        if len(self.before.token_ids) >= request.max_new_tokens:
             self.test_stops(len(self.text))
 
     def push(
@@ -37,11 +37,14 @@ class Row:
         states: tuple[Any, ...] = (),
         step: Step | None = None,
         forced: bool = False,
+        hides: bool = True,
     ) -> None:
-        """Take a token, and test no stop."""
+        """Take a token, and test no stop. A forced one `hides` the text so far from the stops."""
         last, spelled = self.last, self.request.token_bytes(token_id)
         piece, owed = spelled[len(last.owed) :], last.owed[len(spelled) :]
-        tokens, size = (0, 0) if forced else (last.drawn_tokens + 1, last.drawn_bytes + len(piece))
+        tokens, size = last.drawn_tokens + 1, last.drawn_bytes + len(piece)
+        if forced and hides:
+            tokens = size = 0
         self.last = Note(piece, raw, sampled, top, states or last.states, tokens, size, owed)
         self.ids.append(token_id)
         self.text += piece
@@ -54,37 +57,44 @@ class Row:
     def test_stops(self, seen: int, logprobs: Array | None = None) -> None:
         """See if the text after `seen` bytes ends a call. If it ends several, the outermost counts.
 
-        `logprobs` [V] are those that the last token was drawn from. Forced text has none.
+        A stop comes before any limit, and an outer limit before a mark. `logprobs` [V] are those
+        that the last token was drawn from. Forced text has none.
         """
+        ending = self._first_stop(seen, logprobs)
+        if len(self.ids) >= self.request.most_ids and (not ending or ending.is_until):
+            around = self.request.stops[: ending.depth if ending else None]
+            ending = next(filter(None, (stops.limit(self.ids) for stops in around)), ending)
+        if ending:
+            self.ending = ending
+            del self.text[len(self.text) - len(ending.cut) :]
+
+    def _first_stop(self, seen: int, logprobs: Array | None) -> Ending | None:
         request, ids, text = self.request, self.ids, self.text
         is_eos = logprobs is not None and ids[-1] in request.eos_ids
-        calls = request.stops if len(ids) >= request.most_ids else request.watching
-        if is_eos:  # one that completes an inner constraint is hidden from the calls around it
-            calls = request.stops[request.eos_depth :]
-        for call in calls:
-            ending = None if logprobs is None else call.stop(ids, text, self.last, logprobs, is_eos)
-            if not ending and (ending := call.mark(ids, text, seen)):
+        # An EOS that completes an inner constraint is hidden from the calls around it.
+        for stops in request.stops[request.eos_depth :] if is_eos else request.watching:
+            if logprobs is not None and (end := stops.stop(ids, text, self.last, logprobs, is_eos)):
+                return end
+            if end := stops.mark(ids, text, seen):
                 # Nor does a call see a mark that a call inside it is about to take back.
-                inner = (other.mark(ids, text, seen) for other in request.stops[call.depth + 1 :])
-                ending = None if any(other and other.cut for other in inner) else ending
-            if ending := ending or call.limit(ids):
-                self.ending = ending
-                del text[len(text) - len(ending.cut) :]
-                return
+                inner = (other.mark(ids, text, seen) for other in request.stops[stops.depth + 1 :])
+                if not any(other and other.cut for other in inner):
+                    return end
+        return None
 
     def generation(self) -> Generation:
-        after, whole, ending = self.after, bytes(self.text), self.ending
+        before, whole, ending = self.before, bytes(self.text), self.ending
         return Generation(
-            prompt_ids=after.prompt_ids,
-            token_ids=after.token_ids + tuple(self.ids[len(self.ids) - len(self.notes) :]),
+            prompt_ids=before.prompt_ids,
+            token_ids=before.token_ids + tuple(self.ids[len(self.ids) - len(self.notes) :]),
             text=self.request.own_text(whole),
-            logprobs=after.logprobs + tuple(self.logprobs),
-            forced=after.forced + tuple(self.forced),
+            logprobs=before.logprobs + tuple(self.logprobs),
+            forced=before.forced + tuple(self.forced),
             finish_reason=ending.reason if ending else None,
             stopped_by=ending.by if ending else None,
-            trace=after.trace + tuple(self.trace),
-            speculation=after.speculation,
-            _notes=after._notes + tuple(self.notes),
+            trace=before.trace + tuple(self.trace),
+            speculation=before.speculation,
+            _notes=before._notes + tuple(self.notes),
             _bytes=whole,
             _ending=ending,
         )

@@ -7,14 +7,16 @@ from .request import Request
 from .row import Row
 
 
-def force(request: Request, before: Generation, text: bytes, limit: int | None) -> Generation:
+def force(
+    request: Request, before: Generation, text: bytes, limit: int | None = None, hides: bool = True
+) -> Generation:
     """Splice text in. It meets no processor and no stop, but the token cap holds."""
     row = Row(request, before)
     if text:
         spelled, seen = (row.last.owed + text).decode(errors="replace"), len(row.text)
         room = request.max_new_tokens - len(before.token_ids)
         for token_id in request.tokenizer.encode(spelled)[:limit][:room]:
-            row.push(token_id, forced=True)
+            row.push(token_id, forced=True, hides=hides)
         row.test_stops(seen)
     return row.generation()
 
@@ -46,9 +48,18 @@ def take_back(request: Request, generation: Generation, text: bytes, size: int) 
     while length and (end > size or (end < size and _continues_a_character(text[end]))):
         length -= 1
         end = max(0, end - len(generation._notes[length].piece))
-    return force(
-        request, first_tokens(request, generation, length, text[:end]), text[end:size], None
-    )
+    kept = first_tokens(request, generation, length, text[:end])
+    return force(request, kept, text[end:size], hides=any(generation.forced[length : length + 1]))
+
+
+def settle(request: Request, generation: Generation) -> Generation:
+    """Take back the text that an inner call trimmed. To go on, tokens must spell the text alone."""
+    if generation.finish_reason or not (ending := generation._ending) or not ending.cut:
+        return generation
+    text = request.whole_text(generation)
+    settled = take_back(request, generation, text + ending.cut, len(text))
+    ending = settled._ending or ending._replace(cut=b"")
+    return replace(settled, candidates=generation.candidates, _ending=ending)
 
 
 def _continues_a_character(byte: int) -> bool:
@@ -69,7 +80,8 @@ def join(outer: Request, before: Generation, inner: Request, result: Generation)
     assert result.finish_reason
     ending = result._ending
     if ending is None or ending.depth > inner.depth:  # no stop ended it, so its driver did
-        ending = Ending(result.finish_reason, result.stopped_by, inner.depth)
+        cut = ending.cut if ending else b""
+        ending = Ending(result.finish_reason, result.stopped_by, inner.depth, cut)
     ends_outer = ending.depth <= outer.depth or ending.reason == "masked"
     was, more = before.speculation, result.speculation
     joined = Generation(
@@ -89,35 +101,30 @@ def join(outer: Request, before: Generation, inner: Request, result: Generation)
     )
     if ends_outer:
         return joined
-    # The outer call may go on, so its tokens must spell its text and no more.
     if result.token_ids and result.token_ids[-1] in outer.eos_ids and not result.forced[-1]:
-        joined, ending = first_tokens(outer, joined, -1, text), Ending("stop", None, ending.depth)
-    elif ending.cut:
-        joined = take_back(outer, joined, text + ending.cut, len(text))
-    else:
-        return joined
-    ending = joined._ending or ending._replace(cut=b"")
-    return replace(joined, candidates=result.candidates, _ending=ending)
+        ending = Ending("stop", None, ending.depth)  # the EOS was a constraint's, and is dropped
+        joined = first_tokens(outer, joined, -1, text)
+        return replace(joined, candidates=result.candidates, _ending=ending)
+    # A sample that ends at a stop keeps the token, and so its log-probability, until it goes on.
+    return settle(outer, joined) if ending.is_until else joined
 
 
 def adopt(request: Request, generation: Generation) -> Generation:
-    """A driver's generation, checked. One that was put together by hand gets its notes here."""
+    """A driver's generation, checked. Tokens that were put in by hand get their notes here."""
     if not isinstance(generation, Generation):
         raise ValueError(f"the decoder works on generations, not {generation!r}")
     theirs = generation.prompt_ids
     if theirs is not request.prompt_ids and tuple(theirs) != request.prompt_ids:  # `is` is quick
         raise ValueError("this generation continues another prompt: begin from decoder.start")
-    if len(generation._notes) == len(generation.token_ids):
+    ids, known = generation.token_ids, len(generation._notes)
+    columns = ids, generation.logprobs, generation.forced
+    if all(type(column) is tuple and len(column) == known for column in columns):
         return generation
-    row = Row(request)
-    for token_id, logprob, forced in zip(
-        generation.token_ids, generation.logprobs, generation.forced, strict=True
-    ):
-        row.push(token_id, logprob, logprob, logprob, forced=forced)
-    return replace(
-        row.generation(),
-        text=generation.text,
-        finish_reason=generation.finish_reason,
-        stopped_by=generation.stopped_by,
-        trace=tuple(generation.trace),
-    )
+    logprobs = (*generation.logprobs, *[0.0] * len(ids))[: len(ids)]
+    forced = (*generation.forced, *[False] * len(ids))[: len(ids)]
+    whole = replace(generation, token_ids=tuple(ids), logprobs=logprobs, forced=forced)
+    row = Row(request, rewind(request, whole, known))
+    for i in range(known, len(ids)):
+        row.push(ids[i], logprobs[i], logprobs[i], logprobs[i], forced=forced[i])
+    notes = (*row.before._notes, *row.notes)
+    return replace(whole, trace=tuple(whole.trace), _notes=notes, _bytes=bytes(row.text))

@@ -34,9 +34,8 @@ class NextToken(Batch):
         self.record("model", range(len(rows)), scores)
         self.raw = self.steered = log_softmax(scores)
         if any(processors := [request.processors for request in self.requests]):
-            for level, stages in enumerate(
-                zip_longest(*processors, fillvalue=())
-            ):  # outermost first
+            levels = zip_longest(*processors, fillvalue=())  # the outermost call's first
+            for level, stages in enumerate(levels):
                 scores = self.apply(stages, scores, keep_masks=level > 0)
             self.steered = log_softmax(self._spare_the_prompt(scores))
         self.allowed = self._hold_off_endings()

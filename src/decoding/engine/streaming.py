@@ -9,7 +9,7 @@ from ..interfaces import DecodingError
 from .loop import serve
 from .row import Row
 from .stops import unsettled_length
-from .tasks import Task
+from .tasks import Task, resume
 
 Chunks: TypeAlias = Generator[str, None, Generation]  # yields text, and returns the result
 
@@ -26,7 +26,7 @@ class Screen:
         shown = ""
         while True:
             try:
-                needs = next(task)
+                needs = resume(task)
             except StopIteration as end:
                 result: Generation = end.value
                 break
@@ -43,9 +43,9 @@ class Screen:
         if self.row is None or self.row.ending:
             return ""
         text, (outermost, *inner) = self.row.text, self.row.request.stops
-        for call in inner:  # these take back whole tokens
-            strings = () if call.include_stop else call.strings
-            if unsettled_length(text, [*strings, *call.until.marks]):
+        for stops in inner:  # these take back whole tokens
+            strings = () if stops.include_stop else stops.strings
+            if unsettled_length(text, [*strings, *stops.until.marks]):
                 return ""
         held = 0 if outermost.include_stop else unsettled_length(text, outermost.strings)
         chunk, used = codecs.utf_8_decode(text[self._sent : len(text) - held], "replace", False)

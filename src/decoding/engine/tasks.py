@@ -1,6 +1,6 @@
 """Tasks: how many rows, of any prompts and any drivers, come to share one model call.
 
-A task is a generator that never calls a model. It yields a list of what it waits for, and is
+A task is a generator that pauses for the model. It yields a list of what it waits for, and is
 resumed when that has been done: a `Row` has been given its next token, and a `Query` its logits.
 `together` makes one task of many by joining their lists. `serve`, in loop.py, does the work.
 """
@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from ..interfaces import Array, Model
+from ..interfaces import Array, DecodingError, Model
 from .row import Row
 
 MAX_ROWS = 64  # more rows than this wait their turn, which bounds a model's cache
@@ -35,6 +35,15 @@ Needs: TypeAlias = Sequence[Row | Query]
 Task: TypeAlias = Generator[Needs, None, T]
 
 
+def resume(task: Task[T]) -> Needs:
+    """Run a task up to its next `yield`. If it returns instead, StopIteration holds the result."""
+    needs = next(task)
+    if not (isinstance(needs, list) and needs and isinstance(needs[0], (Row, Query))):
+        advice = "a task waits only by `yield from` another, such as decoder.extend_task(...)"
+        task.throw(DecodingError(advice))  # so that the traceback shows the line at fault
+    return needs
+
+
 def logits_task(model: Model, prefixes: Iterable[Sequence[int]], positions: int = 1) -> Task[Array]:
     """`model.next_logits(prefixes)` as a task, for the last `positions` tokens of each prefix."""
     queries = [Query(model, prefix, positions) for prefix in prefixes]
@@ -50,9 +59,9 @@ def together(tasks: Iterable[Task[T]]) -> Task[list[T]]:
     running: dict[int, tuple[Task[T], Needs]] = {}
     results: dict[int, T] = {}
 
-    def resume(i: int, task: Task[T]) -> None:
+    def advance(i: int, task: Task[T]) -> None:
         try:
-            running[i] = task, next(task)
+            running[i] = task, resume(task)
         except StopIteration as end:
             running.pop(i, None)
             results[i] = end.value
@@ -61,7 +70,7 @@ def together(tasks: Iterable[Task[T]]) -> Task[list[T]]:
         while sum(len(needs) for _, needs in running.values()) < MAX_ROWS:
             if not (fresh := next(unstarted, None)):
                 break
-            resume(*fresh)
+            advance(*fresh)
         if not running:
             return [results[i] for i in range(len(results))]
         batch: list[Row | Query] = []
@@ -73,4 +82,4 @@ def together(tasks: Iterable[Task[T]]) -> Task[list[T]]:
             served.append((i, task))
         yield batch
         for i, task in served:
-            resume(i, task)
+            advance(i, task)

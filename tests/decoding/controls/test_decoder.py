@@ -3,7 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from decodebook.decoding import ConstrainedDecoding, DecodingError, SteeringPipeline
+from decodebook.decoding import (
+    BestOfN,
+    ConstrainedDecoding,
+    DecodingError,
+    Generation,
+    SteeringPipeline,
+)
 from tests.toys import Script, constant, emits, noise, run
 
 
@@ -13,6 +19,44 @@ def test_a_readers_driver_generates_and_streams():
     result = pipeline.generate("a", stop="c", seed=0)
     assert list(pipeline.stream("a", stop="c", seed=0)) == [result.text]
     assert result.finish_reason == "stop"
+
+
+def test_a_stop_that_spans_two_calls_can_trim_all_of_the_text():
+    twice = Script(lambda d: d.extend(d.extend([d.start], 1))[0])
+    assert run(emits("abc"), twice, stop="ab", include_stop=False).text == ""
+
+
+@pytest.mark.parametrize("nest", [lambda driver: driver, lambda driver: BestOfN(2, inner=driver)])
+@pytest.mark.parametrize(
+    ("edit", "text", "forced"),
+    [
+        (lambda g: replace(g, token_ids=g.token_ids[:1], text="a"), "ab", [0, 0]),
+        (lambda g: replace(g, token_ids=[*g.token_ids, 1], text="aba"), "abad", [0, 0, 0, 0]),
+        (lambda g: replace(g, forced=(False, True)), "abc", [0, 1, 0]),
+        (lambda g: Generation(g.prompt_ids, g.token_ids[:1], "a"), "ab", [0, 0]),
+    ],
+)
+def test_a_generation_that_was_edited_by_hand_can_go_on(nest, edit, text, forced):
+    script = Script(lambda d: d.extend([edit(d.extend([d.start], 2)[0])], 1)[0])
+    result = run(emits("abcd"), nest(script))
+    assert (result.text, list(result.forced)) == (text, forced)
+    assert len(result.logprobs) == len(result.raw_logprobs) == len(text)
+
+
+def test_an_edit_keeps_what_is_known_of_the_tokens_before_it():
+    def swap(d):
+        (g,) = d.extend([d.start], 2)
+        swapped = replace(g, token_ids=(g.token_ids[0], 1), text="ab")
+        assert swapped.top_logprobs == g.top_logprobs[:1]
+        return d.rewind(swapped, 2)
+
+    result = run(constant([9, 0]), Script(swap), prompt="a", temperature=0, top_logprobs=1)
+    assert (result.text, [len(top) for top in result.top_logprobs]) == ("ab", [1, 0])
+
+
+def test_an_edited_forced_flag_hides_the_token_from_the_stops():
+    script = Script(lambda d: d.extend([replace(d.extend([d.start], 1)[0], forced=(True,))], 2)[0])
+    assert run(emits("abc"), script, stop="ab").text == "abc"
 
 
 def test_until_sees_only_this_calls_text_and_keeps_the_whole_last_token():

@@ -120,13 +120,49 @@ def test_using_twice_keeps_both_bans():
     assert run(constant([0, 0, 0]), script, prompt="a").text == "c" * 9
 
 
-def test_logprobs_and_append_see_the_inner_controls():
+def test_logprobs_sees_the_inner_controls_and_append_refuses_to_restart_them():
     def one_token(decoder):
         inner = decoder.using(ConstrainedDecoding(choices=["b"]))
         assert inner.logprobs([decoder.start]).tolist() == [[-np.inf, 0]]
-        return decoder.extend([inner.append(decoder.start, 1)], 1, greedy=True)[0]
+        for each in (inner, inner.using(top_k=2), decoder.using(banned_texts="bb")):
+            with pytest.raises(ValueError, match="put your loop in a driver"):
+                each.append(decoder.start, 1)
+        return decoder.using(temperature=0.5).append(decoder.start, 1)
 
-    assert run(constant([1, 0]), Script(one_token), prompt="a").text == "ba"
+    result = run(constant([1, 0]), Script(one_token), prompt="a")
+    assert result.sampled_logprobs == pytest.approx([-np.log(1 + np.e**2)])
+
+
+def test_a_sample_that_an_inner_stop_cuts_keeps_its_last_logprob():
+    model = table({...: {"a.": 0.1, "b.": 0.9}}, ["a.", "b."])
+    options = {"include_stop": False, "seed": 0}
+    inside = run(model, BestOfN(30, inner=StoppingRules(stop=".")), **options)
+    assert inside == run(model, BestOfN(30), stop=".", **options)
+    assert (inside.text, inside.logprobs) == ("b", pytest.approx([np.log(0.9)]))
+
+
+@pytest.mark.parametrize("inner", [[], [BestOfN(2)]])
+def test_an_outer_stop_matches_across_a_token_that_an_inner_stop_cut(inner):
+    model = table({"": {"a.": 1}, ...: {"b": 1}}, ["a.", "a", "b"])
+    first = Generate(controls=inner, options={"stop": ".", "include_stop": False})
+    result = run(model, plan(first, Generate()), stop="ab")
+    assert (result.text, result.token_ids, result.stopped_by) == ("ab", (1, 2), "ab")
+
+
+def test_an_inner_stop_counts_on_the_last_token_of_the_outer_cap():
+    best = BestOfN(2, inner=StoppingRules(stop="."))
+    result = run(emits("ab."), best, max_new_tokens=3, include_stop=False)
+    assert (result.text, result.finish_reason) == ("ab", "stop")
+
+
+@pytest.mark.parametrize("options", [{"logit_bias": {9: 1}}, {"stop_token_ids": [9]}])
+def test_an_unknown_id_in_a_later_phase_is_refused_before_any_work(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        run(UNCALLED, plan(Generate(max_new_tokens=2), Generate(options=options)), prompt="a")
+
+
+def test_a_plan_may_be_one_table():
+    assert run(emits("ab"), PhasedDecoding({"max_new_tokens": 1})).text == "a"
 
 
 @pytest.mark.parametrize(("budget", "text"), [(50, "1W1<>!"), (1, "1<>!")])

@@ -103,3 +103,21 @@ def test_a_tasks_mistakes_are_named():
         run(noise(0), NoYield(), prompt="a")
     with pytest.raises(DecodingError, match="Liar: the driver showed 'b', but returned 'aa'"):
         list(SteeringPipeline(constant([0, -99]), [Liar()]).stream("a"))
+
+
+@pytest.mark.parametrize("how", ["generate", "stream"])
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda d: (yield d.extend_task([d.start], 1)),
+        lambda d: (yield d.extend([d.start], 1)),
+        lambda d: (yield from d.extend([d.start], 1)),
+    ],
+)
+def test_a_task_that_waits_in_the_wrong_way_is_told_the_right_one(slip, how):
+    class Slips(TaskDriver):
+        def task(self, decoder):
+            yield from slip(decoder)
+
+    with pytest.raises(DecodingError, match="Slips: a task waits only by `yield from`"):
+        list(getattr(SteeringPipeline(noise(0), [Slips()]), how)("a"))

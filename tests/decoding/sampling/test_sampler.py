@@ -153,3 +153,9 @@ def test_with_nothing_between_them_the_three_are_equal():
     ):
         assert result.raw_logprobs == result.logprobs == result.sampled_logprobs
         assert result.top_logprobs == ()
+
+
+def test_a_pickled_generation_says_that_it_has_lost_its_states():
+    script = Script(lambda d: d.extend(pickle.loads(pickle.dumps(d.extend([d.start], 1))))[0])
+    with pytest.raises(ValueError, match="lacks the samplers' states"):
+        run(constant([0, 0, 0]), After(Cycle()), script, prompt="a")

@@ -1,20 +1,21 @@
 """The generic: work through a plan."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...checks import argument, as_tuple, check_text
+from ...checks import argument, as_ids, as_tuple, check_text
 from ...controls.control import Context, OutputControl
 from ...controls.decoder import Decoder
 from ...controls.driver import TaskDriver, rollouts_of
 from ...controls.registry import register
 from ...engine.tasks import Task
 from ...generation import Generation
-from ...interfaces import Array, Processor
+from ...interfaces import Array, Model, Processor
+from ...options import Options
 from ...vocabulary import vocabulary_of
-from .plan import Ending, Entry, Fixed, Generate, Phase, as_entry
+from .plan import Entry, Fixed, Generate, Outcome, Phase, as_entry
 
 
 @register
@@ -22,8 +23,8 @@ from .plan import Ending, Entry, Fixed, Generate, Phase, as_entry
 class PhasedDecoding(TaskDriver):
     """Splice forced and generated text, in the order of a plan.
 
-    An entry may be a function `(generation, ending)` that returns a phase, or None to be skipped.
-    `ending` is how the last phase ended: "fixed", "until", "length", or "stop" if its own
+    An entry may be a function `(generation, outcome)` that returns a phase, or None to be skipped.
+    `outcome` is how the last phase ended: "fixed", "until", "length", or "stop" if its own
     controls or options ended it. `candidates` are those of the last phase that had any.
     """
 
@@ -31,7 +32,8 @@ class PhasedDecoding(TaskDriver):
     extract_after: str | None = argument("keep as text only what follows the last of these", None)
 
     def validate(self) -> None:
-        self.plan = [as_entry(i, entry) for i, entry in enumerate(as_tuple(self.plan))]
+        entries = [self.plan] if isinstance(self.plan, Mapping) else as_tuple(self.plan)
+        self.plan = [as_entry(i, entry) for i, entry in enumerate(entries)]
         if not self.plan:
             raise ValueError("the plan is empty")
         if self.extract_after is not None:
@@ -41,27 +43,36 @@ class PhasedDecoding(TaskDriver):
         phases = [entry for entry in self.plan if isinstance(entry, Generate)]
         return [control for phase in phases for control in as_tuple(phase.controls)]
 
+    def steer(self, model: Model) -> None:
+        for entry in self.plan:
+            if isinstance(entry, Generate) and entry.options:
+                options, size = Options().inside(entry.options), model.tokenizer.vocab_size
+                as_ids("stop_token_ids", options.stop_token_ids, size)
+                options.processors(model.tokenizer, 0, 0)  # building them checks their ids
+
     def task(self, decoder: Decoder) -> Task[Generation]:
-        text, candidates = decoder.start, decoder.start.candidates
-        ending: Ending = None
+        so_far, candidates = decoder.start, decoder.start.candidates
+        outcome: Outcome = None
         shows = self.extract_after is None  # or else a later marker may yet discard all of it
         for i, entry in enumerate(self.plan):
-            if text.finish_reason:
+            if so_far.finish_reason:
                 break
-            phase = entry if isinstance(entry, Phase) else entry(text, ending)
+            phase = entry if isinstance(entry, Phase) else entry(so_far, outcome)
             if isinstance(phase, Fixed):
-                text, ending = _splice(decoder, text, phase)
+                so_far, outcome = _splice(decoder, so_far, phase)
             elif isinstance(phase, Generate):
-                text = yield from _generate(decoder, text, phase, shows)
-                ending, candidates = _ending_of(text), text.candidates or candidates
+                so_far = yield from _generate(decoder, so_far, phase, shows)
+                outcome, candidates = _outcome_of(so_far), so_far.candidates or candidates
             elif phase is not None:
                 raise ValueError(f"plan[{i}] returned {phase!r}, not Fixed, Generate or None")
             if shows:
-                decoder.show(text)
-        text = replace(text, finish_reason=text.finish_reason or "stop", candidates=candidates)
+                decoder.show(so_far)
+        so_far = replace(
+            so_far, finish_reason=so_far.finish_reason or "stop", candidates=candidates
+        )
         if self.extract_after is None:
-            return text
-        return replace(text, text=text.text.rpartition(self.extract_after)[2])
+            return so_far
+        return replace(so_far, text=so_far.text.rpartition(self.extract_after)[2])
 
     def max_rollouts_per_query(self) -> int | None:
         total = 0
@@ -73,40 +84,46 @@ class PhasedDecoding(TaskDriver):
         return total
 
 
-def _splice(decoder: Decoder, text: Generation, phase: Fixed) -> tuple[Generation, Ending]:
+def _splice(decoder: Decoder, so_far: Generation, phase: Fixed) -> tuple[Generation, Outcome]:
     context, limit = decoder.context, phase.max_new_tokens
     if phase.unless_present:
         prompt = context.tokenizer.decode(context.prompt_ids) + context.healed.decode()
-        if (prompt + text.text).rstrip().endswith(phase.text.rstrip()):
-            return text, "fixed"
+        if (prompt + so_far.text).rstrip().endswith(phase.text.rstrip()):
+            return so_far, "fixed"
     if phase.only_whole and limit is not None and len(context.tokenizer.encode(phase.text)) > limit:
-        return text, "length"
-    return decoder.force(text, phase.text, limit), "fixed"
+        return so_far, "length"
+    return decoder.force(so_far, phase.text, limit), "fixed"
 
 
-def _generate(decoder: Decoder, text: Generation, phase: Generate, show: bool) -> Task[Generation]:
+def _generate(
+    decoder: Decoder, so_far: Generation, phase: Generate, show: bool
+) -> Task[Generation]:
     if phase.controls or phase.options:
         decoder = decoder.using(phase.controls, **phase.options)
 
     def extend(decoder: Decoder) -> Task[list[Generation]]:
         return decoder.extend_task(
-            [text], phase.max_new_tokens, phase.until, include_until=phase.include_until, show=show
+            [so_far],
+            phase.max_new_tokens,
+            phase.until,
+            include_until=phase.include_until,
+            show=show,
         )
 
     (longer,) = yield from extend(decoder)
-    if not phase.may_be_empty and _ending_of(longer) == "until":
-        written = longer.text[len(text.text) :]
+    if not phase.may_be_empty and _outcome_of(longer) == "until":
+        written = longer.text[len(so_far.text) :]
         if not written or written.startswith(tuple(phase.until)):  # the mark came at once
-            length = len(text.prompt_ids) + len(text.token_ids)
+            length = len(so_far.prompt_ids) + len(so_far.token_ids)
             other_start = _not_first(decoder.context, phase.until, length)
             (longer,) = yield from extend(decoder.using(logits_processors=other_start))
     return longer
 
 
-def _ending_of(text: Generation) -> Ending:
-    if text._ending and text._ending.is_until:
+def _outcome_of(so_far: Generation) -> Outcome:
+    if so_far._ending and so_far._ending.is_until:
         return "until"
-    return "length" if text._ending and text._ending.reason == "length" else "stop"
+    return "length" if so_far._ending and so_far._ending.reason == "length" else "stop"
 
 
 def _not_first(context: Context, marks: Sequence[str], length: int) -> Processor:

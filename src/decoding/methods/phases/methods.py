@@ -12,7 +12,7 @@ from ...engine.stops import unsettled_length
 from ...engine.tasks import Task
 from ...generation import Generation
 from .driver import PhasedDecoding
-from .plan import Ending, Entry, Fixed, Generate
+from .plan import Entry, Fixed, Generate, Outcome
 
 
 @register
@@ -51,7 +51,7 @@ class ThinkingIntervention(Preset):
             opening = Fixed(self.start_think, unless_present=True)
             return PhasedDecoding([opening, Fixed(self.text), Generate()])
 
-        def intervene(generation: Generation, ending: Ending) -> Fixed | None:
+        def intervene(generation: Generation, outcome: Outcome) -> Fixed | None:
             return None if self.end_think in generation.text else Fixed(self.text)
 
         return PhasedDecoding([Generate([self.trigger, self.end_think]), intervene, Generate()])
@@ -83,19 +83,19 @@ class BudgetForcing(Preset):
         def left(generation: Generation) -> int:
             return max(0, self.max_thinking_tokens - len(generation.token_ids))
 
-        def think(generation: Generation, ending: Ending, last: bool = False) -> Generate | None:
-            if ending == "length":
+        def think(generation: Generation, outcome: Outcome, last: bool = False) -> Generate | None:
+            if outcome == "length":
                 return None
-            return Generate(self.end_think, left(generation), last, may_be_empty=ending is None)
+            return Generate(self.end_think, left(generation), last, may_be_empty=outcome is None)
 
-        def wait(generation: Generation, ending: Ending) -> Fixed | None:
+        def wait(generation: Generation, outcome: Outcome) -> Fixed | None:
             room = max(0, left(generation) - 1)
-            return Fixed(self.extension_text, room, only_whole=True) if ending == "until" else None
+            return Fixed(self.extension_text, room, only_whole=True) if outcome == "until" else None
 
-        def close(generation: Generation, ending: Ending) -> Fixed | None:
+        def close(generation: Generation, outcome: Outcome) -> Fixed | None:
             tag = self.end_think.encode()
             begun = unsettled_length(generation.text.encode(), [tag])
-            return None if ending == "until" else Fixed(tag[begun:].decode())
+            return None if outcome == "until" else Fixed(tag[begun:].decode())
 
         plan: list[Entry] = [think, wait] * self.num_extensions
         plan += [partial(think, last=True), close, Generate()]

@@ -62,10 +62,8 @@ class Generate:
 
 
 Phase: TypeAlias = Fixed | Generate
-Ending: TypeAlias = (
-    Literal["fixed", "until", "length", "stop"] | None
-)  # None before the first phase
-Entry: TypeAlias = Phase | Callable[[Generation, Ending], Phase | None]
+Outcome: TypeAlias = Literal["fixed", "until", "length", "stop"] | None  # None at the start
+Entry: TypeAlias = Phase | Callable[[Generation, Outcome], Phase | None]
 
 
 def as_entry(index: int, entry: Any) -> Entry:

@@ -41,18 +41,19 @@ class BeamSearch(TaskDriver):
         check_flag("early_stopping", self.early_stopping)
 
     def task(self, decoder: Decoder) -> Task[Generation]:
-        for sampler in decoder.request.samplers:
-            raise ValueError(f"beams draw nothing, so the sampler of {name_of(sampler)} cannot act")
+        if decoder.request.samplers:
+            name = name_of(decoder.request.samplers[0])
+            raise ValueError(f"beams draw nothing, so the sampler of {name} cannot act")
         if decoder.start.finish_reason:
             return decoder.start
-        if decoder.options.cuts:
+        if decoder.options.cuts:  # or `sampled_logprobs` would report cuts that played no part
             decoder = decoder.using(**NO_CUTS)
         live = [Beam(0.0, decoder.start)]
         best: list[Beam] = []
         while live:
             ranked = yield from self._step(decoder, live)
-            if not ranked and not best:  # no token is left, so appending any gives the dead row
-                return decoder.append(live[-1].generation, 0)
+            if not ranked and not best:
+                return decoder._dead_end(live[-1].generation)
             live = [beam for beam in ranked if not beam.generation.finish_reason]
             ended = [beam for beam in ranked[: self.num_beams] if beam.generation.finish_reason]
             best = sorted(best + ended, key=self._rank, reverse=True)[: self.num_beams]

@@ -116,10 +116,9 @@ class SearchDecoding(TaskDriver):
             return list(zip(parents, map(finish, samples) if self.inner else samples))
         parents, starts = [], []
         for i, logprobs in enumerate((yield from decoder.logprobs_task(live))):
-            # With no token left, appending any gives the dead row.
-            for token_id in list(islice(best_first(logprobs, K), K)) or [0]:
-                parents.append(i)
-                starts.append(decoder.append(live[i], token_id))
+            children = [decoder.append(live[i], t) for t in islice(best_first(logprobs, K), K)]
+            starts += children or [decoder._dead_end(live[i])]
+            parents += [i] * max(1, len(children))
         if self.segment_len != 1:
             rest = self.segment_len and self.segment_len - 1
             starts = yield from decoder.extend_task(starts, rest, greedy=True)

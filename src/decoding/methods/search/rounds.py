@@ -27,7 +27,8 @@ class Rounds(Sequence[Scored]):
         """Keep `child`, which continues `parent`, the candidate at `place`. Returns its place."""
         if place is not None and child.text.startswith(parent.text):
             rest = {name: getattr(child, name)[len(parent.token_ids) :] for name in PER_TOKEN}
-            tail = replace(child, text=child.text[len(parent.text) :], _bytes=b"", **rest)
+            text = child.text[len(parent.text) :]
+            tail = replace(child, text=text, _bytes=None, _noted=None, **rest)
             self._entries.append(_Entry(place, tail, score))
         else:  # the first round, or a stop that trimmed the parent's text
             self._entries.append(_Entry(None, child, score))
@@ -76,4 +77,4 @@ def _joined(parts: Sequence[Generation]) -> Generation:
         name: tuple(chain.from_iterable(getattr(part, name) for part in parts))
         for name in PER_TOKEN
     }
-    return replace(parts[-1], text="".join(part.text for part in parts), **whole)
+    return replace(parts[-1], text="".join(part.text for part in parts), _noted=None, **whole)

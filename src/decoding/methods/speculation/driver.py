@@ -40,42 +40,46 @@ class SpeculativeDecoding(TaskDriver):
             check_same_vocabulary("the draft", self.draft.tokenizer, model.tokenizer)
 
     def task(self, decoder: Decoder) -> Task[Generation]:
-        text, drafting, rng = decoder.start, decoder.for_drafts(), decoder.rng
-        lookup = NGramLookup(text.prompt_ids, decoder.context.tokenizer.vocab_size, self.min_ngram)
+        so_far, drafting, rng = decoder.start, decoder.for_drafts(), decoder.rng
+        lookup = NGramLookup(
+            so_far.prompt_ids, decoder.context.tokenizer.vocab_size, self.min_ngram
+        )
         drafted = accepted = rejected = passes = 0
-        while not text.finish_reason:
-            guesses = yield from self._guess(drafting, text, lookup)
-            ids = [*text.prompt_ids, *text.token_ids, *(token_id for token_id, _ in guesses)]
+        while not so_far.finish_reason:
+            guesses = yield from self._guess(drafting, so_far, lookup)
+            ids = [*so_far.prompt_ids, *so_far.token_ids, *(token_id for token_id, _ in guesses)]
             logits = yield from logits_task(decoder.context.model, [ids], len(guesses) + 1)
             drafted, passes = drafted + len(guesses), passes + 1
             for i in range(len(guesses) + 1):
-                (p,) = np.exp(decoder.logprobs_from([text], logits[i : i + 1], "sampled"))
+                (p,) = np.exp(decoder.logprobs_from([so_far], logits[i : i + 1], "sampled"))
                 if i == len(guesses) or not p.any():  # all were accepted, and this one comes free
                     token_id, agreed = _draw(p, rng), False
                 else:
                     token_id, agreed = verify(*guesses[i], p, rng)
                     accepted, rejected = accepted + agreed, rejected + (not agreed)
-                text = decoder.append(text, token_id)
+                so_far = decoder.append(so_far, token_id)
                 lookup.read([token_id])
-                if text.finish_reason or not agreed:
+                if so_far.finish_reason or not agreed:
                     break
-            decoder.show(text)
-        return replace(text, speculation=Speculation(drafted, accepted, rejected, passes))
+            decoder.show(so_far)
+        return replace(so_far, speculation=Speculation(drafted, accepted, rejected, passes))
 
     def _guess(
-        self, decoder: Decoder, text: Generation, lookup: NGramLookup
+        self, decoder: Decoder, so_far: Generation, lookup: NGramLookup
     ) -> Task[list[tuple[int, Array]]]:
         """The draft's tokens, each with the probabilities q that it was drawn from."""
         guesses: list[tuple[int, Array]] = []
-        room = decoder.request.max_new_tokens - len(text.token_ids) - 1
+        room = decoder.request.max_new_tokens - len(so_far.token_ids) - 1
         for _ in range(min(self.num_draft_tokens, room)):
-            if guesses and (text := decoder.append(text, guesses[-1][0])).finish_reason:
+            if guesses and (so_far := decoder.append(so_far, guesses[-1][0])).finish_reason:
                 break
             if isinstance(self.draft, str):
                 logits = lookup.logits_after([token_id for token_id, _ in guesses])
             else:
-                logits = yield from logits_task(self.draft, [[*text.prompt_ids, *text.token_ids]])
-            (q,) = np.exp(decoder.logprobs_from([text], logits, "sampled"))
+                logits = yield from logits_task(
+                    self.draft, [[*so_far.prompt_ids, *so_far.token_ids]]
+                )
+            (q,) = np.exp(decoder.logprobs_from([so_far], logits, "sampled"))
             if not q.any():
                 break
             guesses.append((_draw(q, decoder.rng), q))
