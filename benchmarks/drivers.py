@@ -11,6 +11,7 @@ from decodebook import decoding as d
 from decodebook import load
 from decodebook.gpt.arithmetic import problems
 
+from .jobs import distinct_prompts
 from .timing import compare, timed
 
 
@@ -23,28 +24,45 @@ class Counted:
         return self.model.next_logits(prefixes)
 
 
-def vote() -> None:
-    model, prompts = Counted(load("reasoner")), [problem.prompt for problem in problems(16)]
-    control = d.SelfConsistency(8, r"\d+$", inner=d.BudgetForcing(64, 2))
+def vote(name: str, prompts: list, end_think: str, rounds: int) -> None:
+    model = Counted(load(name))
+    control = d.SelfConsistency(8, r"\d+$", inner=d.BudgetForcing(64, 2, end_think=end_think))
     pipeline, seeds = d.SteeringPipeline(model, [control]), list(range(16))
 
     def rollouts(batches):
         model.model.clear_cache()
         model.calls = 0
-        results = [r for some, seed in batches for r in pipeline.generate_batch(some, seed=seed)]
+        results = []
+        for some, seed in batches:
+            results += pipeline.generate_batch(some, seed=seed, max_new_tokens=80)
         return [len(g.token_ids) for result in results for g, _ in result.candidates]
 
     ways = {
         "in one batch": [(prompts, seeds)],
         "one by one": [([prompt], [seed]) for prompt, seed in zip(prompts, seeds)],
     }
-    jobs = {name: timed(lambda way=way: sum(rollouts(way))) for name, way in ways.items()}
-    compare("A vote of 8 over budget forcing, on 16 prompts", jobs, rounds=9)
-    for name, way in ways.items():
+    jobs = {how: timed(lambda way=way: sum(rollouts(way))) for how, way in ways.items()}
+    compare(f"A vote of 8 over budget forcing, on 16 prompts, with {name}", jobs, rounds)
+    for how, way in ways.items():
         lengths = rollouts(way)
         each = model.calls / max(lengths) / math.ceil(len(lengths) / 64)
-        print(f"  {name}: {model.calls} model calls, or for each 64 rows", end=" ")
+        print(f"  {how}: {model.calls} model calls, or for each 64 rows", end=" ")
         print(f"{each:.2f} x the longest rollout's {max(lengths)} tokens")
+
+
+def rows_alone(name: str) -> None:
+    """All that sharing can buy: the model with no decoder, at a batch's rows and at one vote's."""
+    model = load(name)
+
+    def job(count):
+        model.clear_cache()
+        rows = [[i // 8, i % 8] for i in range(count)]
+        for length in range(64):
+            model.next_logits([row + [3] * length for row in rows])
+        return 64 * count
+
+    jobs = {f"{count} rows": timed(lambda count=count: job(count)) for count in (64, 8)}
+    compare(f"The model alone: {name}", jobs)
 
 
 def seconds(job, size: int) -> float:
@@ -77,7 +95,7 @@ def growth() -> None:
             d.SteeringPipeline(model, controls).generate("ROMEO:", max_new_tokens=size, seed=0)
 
         job(256)  # to warm up, and to size the cache
-        slower = statistics.median(seconds(job, 2560) / seconds(job, 256) for _ in range(3))
+        slower = statistics.median(seconds(job, 2560) / seconds(job, 256) for _ in range(5))
         larger = peak_bytes(job, 2560) / peak_bytes(job, 256)
         print(f"  {name:14} {slower:4.1f} x the time, {larger:4.1f} x the memory", flush=True)
 
@@ -94,6 +112,9 @@ def many_beams() -> None:
 
 
 def main() -> None:
-    vote()
+    vote("reasoner", [problem.prompt for problem in problems(16)], "</think>", rounds=15)
+    vote("full", distinct_prompts(load(), 16, 6), "\n", rounds=3)
+    rows_alone("reasoner")
+    rows_alone("full")
     growth()
     many_beams()

@@ -93,7 +93,9 @@ class Decoder:
 
         generations = self._adopt(generations)
         live = [i for i, generation in enumerate(generations) if not generation.finish_reason]
-        calls = [self._call.inside(generations[i], layers, limits) for i in live]
+        starts = {id(generations[i]): generations[i] for i in live}  # samples of one share a call
+        opened = {key: self._call.inside(start, layers, limits) for key, start in starts.items()}
+        calls = [opened[id(generations[i])] for i in live]
         results = yield from complete(calls, self._screen if show else None)
         for i, call, result in zip(live, calls, results):
             generations[i] = splicing.join(self.request, generations[i], call.request, result)

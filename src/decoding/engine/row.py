@@ -40,8 +40,9 @@ class Row:
         hides: bool = True,
     ) -> None:
         """Take a token, and test no stop. A forced one `hides` the text so far from the stops."""
-        last, spelled = self.last, self.request.token_bytes(token_id)
-        piece, owed = spelled[len(last.owed) :], last.owed[len(spelled) :]
+        last, piece = self.last, self.request.token_bytes(token_id)
+        if owed := last.owed:
+            piece, owed = piece[len(owed) :], owed[len(piece) :]
         tokens, size = last.drawn_tokens + 1, last.drawn_bytes + len(piece)
         if forced and hides:
             tokens = size = 0

@@ -71,7 +71,8 @@ class NextToken(Batch):
         logprob, raw = self.steered.item(i, token_id), self.raw.item(i, token_id)
         step = self.steps[i] if self.steps else None
         row.push(token_id, logprob, raw, sampled, top, states, step)
-        row.test_stops(seen, self.allowed[i])
+        if request.watching or token_id in request.eos_ids or len(row.ids) >= request.most_ids:
+            row.test_stops(seen, self.allowed[i])
 
     def final(self) -> Array:
         """The scores to draw from: after temperature and truncation, and then the samplers."""
@@ -92,15 +93,19 @@ class NextToken(Batch):
 
     def _cut(self) -> Array:
         """Temperature and truncation, for all the rows with the same settings at once."""
-        groups = grouped(enumerate([request.options.cuts_key for request in self.requests]))
-        parts = []
-        for members in groups:
-            scores = self.allowed if len(groups) == 1 else self.allowed[members]
-            for cut in self.requests[members[0]].options.cuts:
-                scores = cut(NO_IDS, scores)
+        keys = [request.options.cuts_key for request in self.requests]
+        if keys.count(keys[0]) == len(keys):
+            return self._cut_alike(range(len(keys)), self.allowed)
+        groups = grouped(enumerate(keys))
+        parts = [self._cut_alike(members, self.allowed[members]) for members in groups]
+        return np.vstack(parts)[np.concatenate(groups).argsort()]
+
+    def _cut_alike(self, members: Sequence[int], scores: Array) -> Array:
+        for cut in self.requests[members[0]].options.cuts:
+            scores = cut(NO_IDS, scores)
+            if self.steps:
                 self.record(name_of(cut), members, scores)
-            parts.append(scores)
-        return parts[0] if len(parts) == 1 else np.vstack(parts)[np.concatenate(groups).argsort()]
+        return scores
 
     def _hold_off_endings(self) -> Array:
         """Forbid the tokens that would end a call too soon, unless nothing else is left."""
