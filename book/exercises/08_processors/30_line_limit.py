@@ -1,8 +1,8 @@
 """Make it pure.
 
 `line_limit(newline, width)` returns a processor. Once a row's current line holds `width` tokens or
-more, the processor masks every token but the id `newline`. The current line is whatever follows the
-row's last newline, or the whole row if it has none. The prompt counts too.
+more, the processor masks every token but the id `newline`, which keeps its score. The current line
+is whatever follows the row's last newline, or the whole row if it has none. The prompt counts too.
 
 The version below passes a plain run with one row, and a prompt that ends in a newline. Under a
 search it breaks lines in the wrong places. Mend it.
@@ -10,8 +10,7 @@ search it breaks lines in the wrong places. Mend it.
 
 import numpy as np
 
-from decodebook.decoding import softmax
-from decodebook.learn.checking import close, compare, mistake
+from decodebook.learn.checking import compare, mistake
 
 DIFFICULTY = "bug hunt"
 MINUTES = 12
@@ -83,18 +82,10 @@ def run(line_limit, newline, width, all_ids, all_scores):
     return [processor(ids, scores.copy()) for ids, scores in zip(all_ids, all_scores)]
 
 
-def agree(one, other, *args):
-    """A forced token may have any score: what counts is the masks and the probabilities."""
-    return all(
-        close(np.isinf(a), np.isinf(b)) and close(softmax(a), softmax(b))
-        for a, b in zip(one, other)
-    )
-
-
 def check(line_limit):
     line = "list(map({name}({0}, {1}), {2}, {3}))"
     note = "One processor is called on each array of ids in turn, with the matching scores."
-    compare(line_limit, solution, CASES, draw=draw, run=run, line=line, note=note, agree=agree)
+    compare(line_limit, solution, CASES, draw=draw, run=run, line=line, note=note)
 
 
 @mistake("The first row decided for the whole batch. Each row has a line of its own.")
@@ -113,3 +104,13 @@ def still_counts(newline, width):
 @mistake("The line breaks one token late. It is full at `width` tokens.")
 def allows_one_more(newline, width):
     return solution(newline, width + 1)
+
+
+@mistake("The newline must keep its score. A new one would undo a mask that came before yours.")
+def resets_the_newline(newline, width):
+    def processor(input_ids, scores):
+        is_full = (input_ids[:, -width:] != newline).sum(axis=1) == width
+        forced = np.where(np.arange(scores.shape[1]) == newline, 0.0, -np.inf)
+        return np.where(is_full[:, None], forced, scores)
+
+    return processor

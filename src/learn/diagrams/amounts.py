@@ -62,22 +62,22 @@ def ribbon(
 ) -> Shape:
     """Weights laid end to end, with their running totals, and named points such as a dart."""
     ends = np.concatenate([[0], np.cumsum(np.asarray(weights, float))])
-    xs, parts, taken = ends / ends[-1] * width, [], -np.inf
+    xs, parts = ends / ends[-1] * width, []
     for label, tone, left, right in zip(labels, each(tones, len(labels)), xs, xs[1:]):
         parts.append(rectangle(left, -11, right - left, 22, tone))
         if (name := text(visible(label), mono=True)).width + 2 < right - left:
             parts.append(name.at((left + right) / 2, 0))
-    last = text(number(ends[-1].round(9)), "grey", size=8).at(width, 14, "below")
-    for x, end in zip(xs, ends):  # as many totals as there is room for
-        total = text(number(end), "grey", size=8).at(x, 14, "below")
-        if taken + 3 < total.left and total.right + 3 < last.left:
-            parts.append(total)
-            taken = total.right
-    for words, point in (marks or {}).items():
+    marks, totals = marks or {}, list[Shape]()
+    at_marks = [abs(ends - point).argmin() for point in marks.values()]
+    for i in [-1, *at_marks, *range(len(ends))]:  # as many as there is room for, in this order
+        total = text(number(ends[i].round(9)), "grey", size=8).at(xs[i], 14, "below")
+        if all(total.right + 3 < one.left or one.right + 3 < total.left for one in totals):
+            totals.append(total)
+    for words, point in marks.items():
         x = point / ends[-1] * width
         parts.append(line([(x, -28), (x, -12)], "orange", head=True))
         parts.append(text(words, "orange", size=8.5).at(x, -30, "above"))
-    return together([*parts, last])
+    return together([*parts, *totals])
 
 
 def plane(

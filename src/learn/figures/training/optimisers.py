@@ -30,7 +30,9 @@ def valley(loss: Callable[[Array], Array], paths: Mapping[str, Array]) -> Pictur
     panels = figure.subplots(len(paths), 1, sharex=True, squeeze=False)[:, 0]
     titles = []
     for axes, (name, path) in zip(panels, paths.items()):
-        titles.append(f"{name}: loss {loss(path[-1]):.2g} after {len(path) - 1} steps")
+        losses = loss(path.T)
+        last = f"loss {losses[-1]:.2g} after {len(path) - 1} steps"
+        titles.append(f"{name}: {last}; mean of the last ten {losses[-10:].mean():.2g}")
         axes.contour(*ground, loss(ground), [0.05, 0.4, 1.5, 4, 9], colors="#CCCCCC")
         axes.plot(*path.clip(-50, 50).T, "o-", markersize=3, linewidth=0.8)
         axes.plot(0, 0, "C1*", markersize=12)
