@@ -114,3 +114,12 @@ def resets_the_newline(newline, width):
         return np.where(is_full[:, None], forced, scores)
 
     return processor
+
+
+@mistake("A line that is already longer than `width` must be broken too. A prompt can hold one.")
+def only_at_the_width(newline, width):
+    def processor(input_ids, scores):
+        too_long = (input_ids[:, -width - 1 :] != newline).sum(axis=1) > width
+        return np.where(too_long[:, None], scores, solution(newline, width)(input_ids, scores))
+
+    return processor
