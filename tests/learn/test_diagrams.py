@@ -79,3 +79,9 @@ def test_a_knob_redraws_with_its_value():
 def test_a_margin_covers_the_truth_about_95_times_in_100():
     mean, margin = mean_and_margin(np.random.default_rng(0).normal(size=(2000, 50)))
     assert 0.93 < (abs(mean) < margin).mean() < 0.97
+
+
+def test_the_words_of_a_backward_edge_lie_between_its_ends():
+    nodes, there, back = {0: "a", 1: "b"}, (0, 1, "x"), (1, 0, "x")
+    both_ways = d.graph(nodes, [there, back], backward=[(1, 0)])
+    assert both_ways.width == pytest.approx(d.graph(nodes, [there]).width, abs=1)

@@ -16,7 +16,6 @@ from nbclient import NotebookClient
 from ..exercises.catalog import exercises
 from ..exercises.cells import Cell, exercise_name, expand
 from ..notebook.saving import WIDGET, keep_the_stills
-from .play import suggestions
 from .standard import shortcomings
 
 MAX_BYTES = 2_000_000
@@ -83,8 +82,7 @@ def problems(notebook: Any, chapter: str) -> Iterator[str]:
     for name in (exercise.name for exercise in exercises()):
         if re.search(rf"(?m)^((def|class) {name}\b|{name} =)", own_code):
             yield f"it defines {name}, which would stand in for the reader's answer: rename it"
-    if suggestions(notebook):
-        yield from shortcomings(notebook)
+    yield from shortcomings(notebook)
     if "widgets" in notebook.metadata:
         yield "it holds widget state: build it again"
     if (size := len(json.dumps(notebook, indent=1, ensure_ascii=False).encode())) >= MAX_BYTES:

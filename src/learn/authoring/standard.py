@@ -11,20 +11,27 @@ _DRAWING = re.compile(r"\b(matplotlib|plt\.|diagrams)")
 
 
 def shortcomings(notebook: Any) -> Iterator[str]:
-    if not {"PROMPT", "SEED"} <= suggestions(notebook).keys():
+    """Every chapter is held to the rules on figures, and one with knobs to those on play too."""
+    knobs = suggestions(notebook)
+    if knobs and not {"PROMPT", "SEED"} <= knobs.keys():
         yield "it needs the knobs PROMPT and SEED, each on a line that ends `# try ...`"
     for cell in notebook.cells:
         if cell.cell_type == "code" and not cell.source.startswith("%%"):
-            for fault in _cell_faults(cell):
+            faults = list(_figure_faults(cell))
+            if knobs and _has_bare_assert(cell.source):
+                faults.append("has an assert with no message")
+            for fault in faults:
                 yield f"the cell that begins {cell.source.splitlines()[0]!r} {fault}"
 
 
-def _cell_faults(cell: Any) -> Iterator[str]:
+def _has_bare_assert(source: str) -> bool:
+    nodes = ast.walk(ast.parse(re.sub(r"(?m)^%", "#", source)))
+    return any(isinstance(node, ast.Assert) and node.msg is None for node in nodes)
+
+
+def _figure_faults(cell: Any) -> Iterator[str]:
     if _DRAWING.search(cell.source):
         yield "holds drawing code: move that to the chapter's module in learn/figures"
-    nodes = ast.walk(ast.parse(re.sub(r"(?m)^%", "#", cell.source)))
-    if any(isinstance(node, ast.Assert) and node.msg is None for node in nodes):
-        yield "has an assert with no message"
     for output in cell.outputs:
         facts = output.get("metadata", {})
         if "image/png" in output.get("data", {}) and not facts.get("image/png", {}).get("alt"):

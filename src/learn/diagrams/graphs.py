@@ -18,11 +18,13 @@ def graph(
     gap: float = 26,
     level: Sequence[Sequence[Hashable]] = (),
     straight: Sequence[Hashable] = (),
+    backward: Sequence[tuple[Hashable, Hashable]] = (),
 ) -> Shape:
     """An edge is (from, to), and then perhaps its words, and its tone. A string gets a box.
 
     The flow is "right", "down", "left" or "up". Each group in `level` stands at one stage of it,
-    and the nodes in `straight` are kept in one line along it.
+    and the nodes in `straight` are kept in one line along it. Each (from, to) in `backward` is an
+    edge that runs against it.
     """
     import pygraphviz  # comes with the book extra
 
@@ -57,15 +59,17 @@ def graph(
             layout.add_subgraph(stops, rank="same")
         for tail, head in pairwise(stops):
             stages = 2 if has_words and not words and not is_level else 1
-            layout.add_edge(tail, head, key=str(i), arrowhead="none", minlen=stages)
-            pieces.append((tail, head, str(i), tone, head == stops[-1]))
+            way = -1 if (start, end) in backward else 1  # placed as if it ran with the flow
+            ends = [tail, head][::way]
+            layout.add_edge(*ends, key=str(i), arrowhead="none", minlen=stages)
+            pieces.append((layout.get_edge(*ends, str(i)), way, tone, head == stops[-1]))
     for group in level:
         layout.add_subgraph([ids[name] for name in group], rank="same")
     layout.layout("dot")
 
     parts = [
-        line(_curve(layout.get_edge(tail, head, key).attr["pos"]), tone, head=is_last)
-        for tail, head, key, tone, is_last in pieces
+        line(_curve(edge.attr["pos"])[::way], tone, head=is_last)
+        for edge, way, tone, is_last in pieces
     ]
     parts += [s.at(*_point(layout.get_node(node).attr["pos"])) for node, s in shapes.items()]
     return together(parts).at(0, 0)

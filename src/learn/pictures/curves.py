@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from ...decoding.interfaces import Array
 from .picture import Picture, picture
 
+_MARKERS = "osD^vP"
+
 
 def mean_and_margin(samples: ArrayLike) -> tuple[Array, Array]:  # [..., n] -> [...], [...]
     """The mean of independent measurements, and two standard errors: about a 95% interval."""
@@ -21,7 +23,7 @@ def mean_and_margin(samples: ArrayLike) -> tuple[Array, Array]:  # [..., n] -> [
 
 def draw_curves(axes: Axes, x: ArrayLike, curves: Mapping[str, ArrayLike]) -> None:
     """A line for each name: exact if it is [points], or the mean and its margin if [points, n]."""
-    for (name, values), marker in zip(curves.items(), cycle("osD^vP")):
+    for (name, values), marker in zip(curves.items(), cycle(_MARKERS)):
         is_exact = np.ndim(values) == 1
         mean, margin = (np.asarray(values), 0) if is_exact else mean_and_margin(values)
         (line,) = axes.plot(x, mean, label=name, marker=marker if len(mean) < 30 else "", ms=4)
@@ -41,3 +43,31 @@ def plot_curves(
     draw_curves(axes := figure.subplots(), x, curves)
     axes.set(**settings)
     return picture(figure, alt)
+
+
+def draw_ranges(axes: Axes, x: ArrayLike, curves: Mapping[str, ArrayLike]) -> None:
+    """For each name's [points, runs], the mean, in a band from the lowest run to the highest."""
+    for (name, runs), marker in zip(curves.items(), cycle(_MARKERS)):
+        values = np.asarray(runs)
+        axes.plot(x, values.mean(axis=1), marker=marker, label=name)
+        axes.fill_between(x, values.min(axis=1), values.max(axis=1), alpha=0.2)
+
+
+def draw_trade_offs(axes: Axes, curves: Mapping[str, ArrayLike]) -> str:
+    """For each name's [settings, runs, (x, y)], the means, with bars of one standard deviation.
+
+    Returns where each curve ends, in words, for the alt text.
+    """
+    ends = []
+    for (name, points), marker in zip(curves.items(), cycle(_MARKERS)):
+        values = np.asarray(points)
+        (x, y), (dx, dy) = values.mean(axis=1).T, values.std(axis=1, ddof=1).T
+        axes.errorbar(x, y, dy, dx, marker=marker, elinewidth=0.5, label=name)
+        ends.append(f"{name}: ({x[-1]:.2f}, {y[-1]:.2f})")
+    return f"Each curve's last point, as (x, y). {'; '.join(ends)}."
+
+
+def new_axes(height: float = 3.2, **settings: Any) -> tuple[Figure, Axes]:
+    """One panel, as wide as the page. `settings` are those of matplotlib's `Axes.set`."""
+    figure = Figure(figsize=(7, height), layout="constrained")
+    return figure, figure.add_subplot(**settings)

@@ -41,7 +41,7 @@ def plot_distributions(model: Model, stages: Mapping[str, ArrayLike], top: int =
     rows = -(-len(probs) // columns)
     figure, grid = plt.subplots(
         *(rows, columns),
-        figsize=(max(5, 2.3 * columns), rows * (0.9 + 0.2 * len(shown))),
+        figsize=(min(8, max(5, 2.3 * columns)), rows * (0.9 + 0.2 * len(shown))),
         sharex=True,
         squeeze=False,
         layout="constrained",

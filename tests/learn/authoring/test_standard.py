@@ -34,3 +34,9 @@ def test_knobs_are_turned_to_each_value_that_they_suggest():
 def test_a_cell_below_the_standard_is_named(cell, words):
     (fault,) = shortcomings(new_notebook(cells=[new_code_cell(KNOBS), cell]))
     assert words in fault
+
+
+def test_a_chapter_without_knobs_is_held_to_the_rules_on_figures():
+    cells = [new_code_cell("assert x"), new_code_cell("plt.plot(x)", outputs=[figure()])]
+    drawing, alt = shortcomings(new_notebook(cells=cells))
+    assert "drawing code" in drawing and "no alt text" in alt
