@@ -8,12 +8,13 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from . import evaluate, export, generate, methods, progress, start, train
+from . import compare, evaluate, export, generate, methods, progress, start, train
 
 COMMANDS = {
     "start": start,
     "progress": progress,
     "generate": generate,
+    "compare": compare,
     "methods": methods,
     "train": train,
     "evaluate": evaluate,

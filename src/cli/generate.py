@@ -6,9 +6,11 @@ import sys
 from pathlib import Path
 
 from ..decoding import ConstrainedDecoding, SteeringPipeline
+from ..decoding.engine.prompts import tokenizer_of
 from ..gpt import load
 from .config import OPTIONS, Config, read_utf8
 from .escapes import unescape
+from .prompts import as_prompt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,12 +70,9 @@ def run(args: argparse.Namespace) -> None:
         config.controls.append(ConstrainedDecoding(regex=args.regex, json_schema=schema))
     if args.logit_bias:
         options["logit_bias"] = dict(args.logit_bias)
-    prompt = _read_standard_input() if args.prompt == "-" else args.prompt
+    text = _read_standard_input() if args.prompt == "-" else args.prompt
     model = load(args.model or config.model)
-    if args.chat:
-        if not hasattr(model.tokenizer, "apply_chat_template"):
-            raise ValueError("--chat needs a chat model, and this one continues plain text")
-        prompt = model.tokenizer.apply_chat_template([{"role": "user", "content": prompt}])
+    prompt = as_prompt(tokenizer_of(model), text, args.chat)
     chunks = SteeringPipeline(model, config.controls).stream(
         prompt, config.runtime_kwargs, **options
     )

@@ -1,4 +1,4 @@
-"""What the chapters use: pictures, and `%load_ext decodebook.learn` for the `%%exercise` cell."""
+"""What the chapters use: pictures, comparisons, and the extension behind `%%exercise`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .notebook.magic import load_ipython_extension
 
 if TYPE_CHECKING:
+    from .comparing.running import compare_methods
     from .pictures import (
         plot_distributions,
         plot_stages,
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "compare_methods",
     "load_ipython_extension",
     "plot_distributions",
     "plot_stages",
@@ -29,7 +31,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Import the pictures on first use, so that checking an answer never waits for matplotlib."""
+    """Import each on first use, so that checking an answer never waits for matplotlib."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".pictures", __name__), name)
+    module = ".comparing.running" if name == "compare_methods" else ".pictures"
+    return getattr(import_module(module, __name__), name)

@@ -1,0 +1,96 @@
+"""Run several configs on the same prompts and seeds, and print a table of their measures."""
+
+import argparse
+import json
+import operator
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+from pathlib import Path
+
+from ..decoding import length_score, mean_logprob
+from ..decoding.checks import check_count
+from ..decoding.engine.prompts import tokenizer_of
+from ..decoding.interfaces import Model
+from ..decoding.methods.search.scorers import Scorer
+from ..decoding.options import Options
+from ..decoding.vocabulary import check_same_vocabulary
+from ..gpt import corpus_path, load
+from .config import Config
+from .prompts import read_prompts
+
+METRICS = ["loss", "real_words", "distinct", "repetition", "solved", "mean_logprob", "length"]
+DEFAULT_METRICS = ["loss", "distinct", "repetition"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("configs", nargs="+", type=Path, metavar="CONFIG.toml", help="a row of the table for each")
+    add("--prompts", required=True, type=Path, metavar="FILE", help="one a line, or a .jsonl file")
+    add(
+        "--metric",
+        action="append",
+        choices=METRICS,
+        metavar="NAME",
+        help=f"may repeat: {', '.join(METRICS)} (default: {', '.join(DEFAULT_METRICS)})",
+    )
+    add("--samples", type=int, default=1, metavar="N", help="texts for each prompt (1)")
+    add("--model", help="use this model, whatever the configs name")
+    add("--judge", metavar="MODEL", help="the model behind loss (default: the first config's)")
+    add("--chat", action="store_true", help="send each prompt as a user's message to a chat model")
+    add("--max-new-tokens", type=int, metavar="N", help="wins over the configs'")
+    add("--seed", type=int, help="wins over the configs' (default: theirs, or 0)")
+    add("--json", action="store_true", help="print the rows as JSON, one on each line")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..learn import compare_methods  # here, so that other commands start quickly
+
+    check_count("--samples", args.samples)
+    flags = {"seed": args.seed, "max_new_tokens": args.max_new_tokens}
+    flags = {name: value for name, value in flags.items() if value is not None}
+    model_called, runs = cache(load), []
+    configs = dict(zip(_names(args.configs), map(Config.read, args.configs)))
+    judge_name = args.judge or args.model or next(iter(configs.values())).model
+    for path, (name, config) in zip(args.configs, configs.items()):  # check all before running any
+        options, model = config.options | flags, model_called(args.model or config.model)
+        try:
+            Options.from_keywords(options)
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+        if not (prompts := list(read_prompts(args.prompts, tokenizer_of(model), args.chat))):
+            raise ValueError(f"{args.prompts} holds no prompt")
+        method = config.controls, options | {"runtime_kwargs": config.runtime_kwargs}
+        metrics = {
+            metric: _scorer(metric, model, lambda: model_called(judge_name))
+            for metric in args.metric or DEFAULT_METRICS
+        }
+        runs.append((model, {name: method}, prompts, metrics))
+    comparison = reduce(operator.or_, (compare_methods(*each, args.samples) for each in runs))
+    print("\n".join(map(json.dumps, comparison.rows)) if args.json else comparison)
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name without its folder and suffix, unless two would then be alike."""
+    for names in ([path.stem for path in paths], [str(path) for path in paths]):
+        if len(set(names)) == len(names):
+            return names
+    raise ValueError(f"{max(names, key=names.count)} is given twice")
+
+
+def _scorer(name: str, model: Model, judge: Callable[[], Model]) -> Scorer:
+    from ..learn import measures
+
+    match name:
+        case "loss":
+            check_same_vocabulary("the judge of loss", judge().tokenizer, model.tokenizer)
+            return measures.judge_loss(judge())
+        case "real_words":
+            corpus_path()  # a stand-in will not do here
+            return measures.real_word_rate()
+        case "distinct":
+            return measures.distinct_ngrams()
+        case "repetition":
+            return measures.repetition()
+        case "solved":
+            return measures.solved(model.tokenizer)
+    return length_score if name == "length" else mean_logprob

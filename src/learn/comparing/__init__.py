@@ -1,0 +1,1 @@
+"""Comparing methods on the same prompts and seeds, with intervals and costs."""

@@ -1,0 +1,35 @@
+"""The bootstrap: how far a mean would move, had other prompts been drawn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...decoding.interfaces import Array
+
+HUNDREDS = 20  # of resamples, drawn a hundred at a time to bound the memory
+
+
+class Estimate(NamedTuple):
+    """A mean, and its 95% interval if there is one. A format such as .1% applies to all three."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        interval = "" if self.low is None else f" [{self.low:{spec}}, {self.high:{spec}}]"
+        return f"{self.mean:{spec}}{interval}"
+
+    def __repr__(self) -> str:
+        return format(self)
+
+
+def estimate(values: Array) -> Estimate:  # [prompts]
+    """Draw as many of the values again, with replacement, and keep the middle 95% of the means."""
+    if len(values) == 1:
+        return Estimate(float(values[0]), None, None)
+    rng = np.random.default_rng(0)  # the same values always get the same interval
+    means = [rng.choice(values, (100, len(values))).mean(axis=1) for _ in range(HUNDREDS)]
+    low, high = np.quantile(means, [0.025, 0.975])
+    return Estimate(float(values.mean()), float(low), float(high))

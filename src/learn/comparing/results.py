@@ -1,0 +1,124 @@
+"""What a comparison found: means, intervals, costs, and the table that shows them."""
+
+import html
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ...decoding import Generation
+from ...decoding.checks import check_names
+from ...decoding.interfaces import Array
+from .intervals import Estimate, estimate
+from .names import columns, family, label
+
+if TYPE_CHECKING:
+    from ..pictures.picture import Picture
+
+COSTS = "tokens: positions that the model was asked about, for each result."
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """One method's part. The costs are means for one generation."""
+
+    generations: list[list[Generation]]  # [prompts][samples]
+    scores: dict[str, Array]  # for each metric, [prompts, samples]
+    tokens: float
+    seconds: float
+
+    def mean(self, metric: str) -> Estimate:
+        check_names("metric", [metric], self.scores)
+        return estimate(self.scores[metric].mean(axis=1))
+
+
+class Comparison:
+    """`comparison[name]` is a method's `Result`, and `a | b` has the methods of both."""
+
+    def __init__(self, results: Mapping[Any, Result]) -> None:
+        self.results: dict[Any, Result] = dict(results)
+        first = next(iter(results.values()))
+        self.metrics, self.prompts = list(first.scores), len(first.generations)
+
+    def __getitem__(self, name: Hashable) -> Result:
+        if name not in self.results:
+            raise KeyError(f"no method is called {name!r}: there are {list(self.results)}")
+        return self.results[name]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.results)
+
+    def __or__(self, other: "Comparison") -> "Comparison":
+        if (set(self.metrics), self.prompts) != (set(other.metrics), other.prompts):
+            raise ValueError(
+                "comparisons join only if they have the same metrics and as many prompts"
+            )
+        if both := [name for name in other if name in self.results]:
+            raise ValueError(f"both comparisons have a method called {both[0]!r}")
+        return Comparison(self.results | other.results)
+
+    def only(self, *names: Hashable) -> "Comparison":
+        """Some of the methods. A family's name stands for all its settings."""
+        check_names("method", map(str, names), [str(n) for m in self for n in (m, family(m))])
+        chosen = [m for name in names for m in self if name in (m, family(m))]
+        return Comparison({method: self[method] for method in chosen or self})
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """For each method, its name, each metric with `_low` and `_high`, and `tokens`."""
+        rows = []
+        for name, result in self.results.items():
+            row: dict[str, Any] = {"method": name}
+            for metric in self.metrics:
+                row.update(zip(columns(metric), result.mean(metric)))
+            rows.append(row | {"tokens": result.tokens})
+        return rows
+
+    def difference(self, a: Hashable, b: Hashable, metric: str) -> Estimate:
+        """Method a's mean less method b's, paired by prompt: a hard prompt is hard for both."""
+        check_names("metric", [metric], self.metrics)
+        return estimate(self[a].scores[metric].mean(axis=1) - self[b].scores[metric].mean(axis=1))
+
+    def plot(self, x: str, y: str, **settings: Any) -> "Picture":
+        """Each axis is a metric, "tokens", "seconds" or a family's "setting".
+
+        `settings` are those of matplotlib's `Axes.set`, such as `xscale` and `title`.
+        """
+        from .plots import plot  # a table should not wait for matplotlib
+
+        return plot(self, x, y, settings)
+
+    def __repr__(self) -> str:
+        cells = self._cells()
+        first, *widths = (max(map(len, column)) for column in zip(*cells))
+        lines = [[name.ljust(first), *map(str.rjust, rest, widths)] for name, *rest in cells]
+        return "\n".join([*map("   ".join, lines), *self._notes()])
+
+    def _repr_html_(self) -> str:
+        def line(cells: list[str], tag: str) -> str:
+            name, *rest = map(html.escape, cells)
+            numbers = "".join(f'<{tag} style="text-align:right">{cell}</{tag}>' for cell in rest)
+            return f'<tr><{tag} style="text-align:left">{name}</{tag}>{numbers}</tr>'
+
+        head, *body = self._cells()
+        return (  # the classes keep a notebook from reading $...$ in a name as mathematics
+            f'<div class="tex2jax_ignore mathjax_ignore"><table><thead>{line(head, "th")}</thead>'
+            f"<tbody>{''.join(line(cells, 'td') for cells in body)}</tbody></table>"
+            f"<small>{' '.join(self._notes())}</small></div>"
+        )
+
+    def _cells(self) -> list[list[str]]:
+        cells = [["method", *map(label, self.metrics), "tokens"]]
+        means = {m: [result.mean(m) for result in self.results.values()] for m in self.metrics}
+        digits = {m: 1 if max(abs(e.mean) for e in means[m]) >= 20 else 3 for m in self.metrics}
+        for i, (name, result) in enumerate(self.results.items()):
+            shown = [format(means[m][i], f".{digits[m]}f") for m in self.metrics]
+            cells.append([label(name), *shown, f"{result.tokens:,.0f}"])
+        return cells
+
+    def _notes(self) -> list[str]:
+        if self.prompts == 1:
+            return [
+                "One prompt gives no interval: list more, or the same one several times.",
+                COSTS,
+            ]
+        return [f"In brackets: 95% intervals, over {self.prompts:,} prompts.", COSTS]
