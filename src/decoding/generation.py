@@ -1,7 +1,7 @@
 """The result of decoding one prompt."""
 
 from collections.abc import Sequence
-from dataclasses import InitVar, asdict, astuple, dataclass, field, replace
+from dataclasses import InitVar, asdict, dataclass, field, replace
 from itertools import takewhile
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -59,7 +59,7 @@ class Speculation:
         return self.accepted / max(1, self.accepted + self.rejected)
 
     def __add__(self, other: "Speculation") -> "Speculation":
-        return Speculation(*map(sum, zip(astuple(self), astuple(other))))
+        return Speculation(*map(sum, zip(vars(self).values(), vars(other).values())))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from decodebook.decoding import SpeculativeDecoding, SteeringPipeline, generate
+from decodebook.decoding import FunctionModel, SpeculativeDecoding, SteeringPipeline, generate
 from decodebook.decoding.methods.speculation.driver import verify
 from tests.toys import constant, emits, noise, random_gpt, run
 
@@ -41,11 +41,12 @@ def test_whole_texts_are_distributed_as_enumeration_says(draft):
     assert sum(result.speculation.rejected for result in results) > 50
 
 
+@pytest.mark.parametrize("length", [5, "auto"])
 @pytest.mark.parametrize("draft", [random_gpt(seed=1), random_gpt(), "ngram"])
-def test_greedy_text_is_identical_across_strides(draft):
+def test_greedy_text_is_identical_across_strides(draft, length):
     options = {"temperature": 0, "max_new_tokens": 60, "frequency_penalty": 0.2}
     plain = generate(random_gpt(), "abc", **options)
-    result = run(random_gpt(), SpeculativeDecoding(draft, 5), prompt="abc", **options)
+    result = run(random_gpt(), SpeculativeDecoding(draft, length), prompt="abc", **options)
     assert result.token_ids == plain.token_ids
     np.testing.assert_allclose(result.logprobs, plain.logprobs, atol=1e-4)
 
@@ -66,3 +67,33 @@ def test_a_draft_with_nothing_left_ends_and_the_target_goes_on():
     control = SpeculativeDecoding(constant([0, -np.inf]))
     result = run(constant([0, 0]), control, prompt="a", banned_texts="a", max_new_tokens=3)
     assert (result.text, result.speculation.drafted) == ("bbb", 0)
+
+
+def test_auto_guesses_far_with_a_good_draft_and_seldom_with_a_useless_one():
+    target, options = constant([0, -np.inf]), {"prompt": "a", "max_new_tokens": 400}
+    good = run(target, SpeculativeDecoding(target, "auto"), **options).speculation
+    useless = run(target, SpeculativeDecoding(constant([-np.inf, 0]), "auto"), **options)
+    assert good.target_passes < 400 / 12
+    assert useless.text == "a" * 400 and useless.speculation.drafted < 100
+
+
+def test_auto_takes_up_a_draft_again_once_it_has_become_good():
+    target = emits("a" * 100 + "b" * 300)
+    draft = FunctionModel(lambda ids: [-np.inf, -np.inf, 0], "~ab")
+    result = run(target, SpeculativeDecoding(draft, "auto"), prompt="~", max_new_tokens=400)
+    assert result.speculation.target_passes < 170
+
+
+def test_auto_keeps_the_distribution_and_a_seed_fixes_its_text():
+    target, draft = constant(np.log([0.5, 0.3, 0.2])), constant(np.log([0.2, 0.3, 0.5]))
+    pipeline = SteeringPipeline(target, [SpeculativeDecoding(draft, "auto")])
+    result = pipeline.generate("a", max_new_tokens=3000, seed=0)
+    assert np.bincount(result.token_ids) / 3000 == pytest.approx([0.5, 0.3, 0.2], abs=0.03)
+    alone = pipeline.generate("a", max_new_tokens=99, seed=1)
+    assert pipeline.generate_batch(["b", "a"], max_new_tokens=99, seed=[2, 1])[1] == alone
+
+
+@pytest.mark.parametrize("length", ["Auto", "4", 0, None, 2.0])
+def test_a_bad_length_is_refused(length):
+    with pytest.raises(ValueError, match='num_draft_tokens, if not "auto"'):
+        SpeculativeDecoding("ngram", length)

@@ -1,6 +1,7 @@
 """Draft, verify, accept."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ...generation import Generation, Speculation
 from ...interfaces import Array, Model
 from ...sampling.distributions import draw
 from ...vocabulary import check_same_vocabulary
+from .length import LOOKUP_COST, MODEL_COST, AutoLength
 from .lookup import NGramLookup
 
 
@@ -26,13 +28,16 @@ class SpeculativeDecoding(TaskDriver):
     """
 
     draft: Model | str = argument('a smaller model, or "ngram" to copy from the text so far')
-    num_draft_tokens: int = argument("the most tokens to guess for one pass", 4)
+    num_draft_tokens: int | Literal["auto"] = argument(
+        'the most tokens to guess for one pass, or "auto" to follow the acceptance so far', 4
+    )
     min_ngram: int = argument('how many last tokens "ngram" must find earlier', 2)
 
     def validate(self) -> None:
         if self.draft != "ngram":
             self.draft = as_model("draft", self.draft)
-        check_whole("num_draft_tokens", self.num_draft_tokens, 1)
+        if self.num_draft_tokens != "auto":
+            check_whole('num_draft_tokens, if not "auto",', self.num_draft_tokens, 1)
         check_whole("min_ngram", self.min_ngram, 1)
 
     def steer(self, model: Model) -> None:
@@ -44,12 +49,14 @@ class SpeculativeDecoding(TaskDriver):
         lookup = NGramLookup(
             so_far.prompt_ids, decoder.context.tokenizer.vocab_size, self.min_ngram
         )
-        drafted = accepted = rejected = passes = 0
+        auto = AutoLength(LOOKUP_COST if self.draft == "ngram" else MODEL_COST)
+        report = Speculation(0, 0, 0, 0)
         while not so_far.finish_reason:
-            guesses = yield from self._guess(drafting, so_far, lookup)
+            most = auto.choose() if self.num_draft_tokens == "auto" else self.num_draft_tokens
+            guesses = yield from self._guess(drafting, so_far, lookup, most)
             ids = [*so_far.prompt_ids, *so_far.token_ids, *(token_id for token_id, _ in guesses)]
             logits = yield from logits_task(decoder.context.model, [ids], len(guesses) + 1)
-            drafted, passes = drafted + len(guesses), passes + 1
+            accepted = rejected = 0
             for i in range(len(guesses) + 1):
                 (p,) = np.exp(decoder.logprobs_from([so_far], logits[i : i + 1], "sampled"))
                 if i == len(guesses) or not p.any():  # all were accepted, and this one comes free
@@ -61,16 +68,18 @@ class SpeculativeDecoding(TaskDriver):
                 lookup.read([token_id])
                 if so_far.finish_reason or not agreed:
                     break
+            auto.record(accepted, rejected)
+            report += Speculation(len(guesses), accepted, rejected, 1)
             decoder.show(so_far)
-        return replace(so_far, speculation=Speculation(drafted, accepted, rejected, passes))
+        return replace(so_far, speculation=report)
 
     def _guess(
-        self, decoder: Decoder, so_far: Generation, lookup: NGramLookup
+        self, decoder: Decoder, so_far: Generation, lookup: NGramLookup, most: int
     ) -> Task[list[tuple[int, Array]]]:
         """The draft's tokens, each with the probabilities q that it was drawn from."""
         guesses: list[tuple[int, Array]] = []
         room = decoder.request.max_new_tokens - len(so_far.token_ids) - 1
-        for _ in range(min(self.num_draft_tokens, room)):
+        for _ in range(min(most, room)):
             if guesses and (so_far := decoder.append(so_far, guesses[-1][0])).finish_reason:
                 break
             if isinstance(self.draft, str):
