@@ -1,4 +1,4 @@
-"""A file of prompts: one on each line, or JSON Lines if its name ends in .jsonl or .ndjson."""
+"""A file of prompts: one on each line, or JSON Lines if its name ends in .jsonl or the like."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from ..decoding.interfaces import Prompt, Tokenizer
 
 def read_prompts(path: Path, tokenizer: Tokenizer, chat: bool) -> Iterator[tuple[int, ...]]:
     """The ids of each. Blank lines are skipped, and a bad line is named by its number."""
-    is_json = path.suffix.lower() in (".jsonl", ".ndjson")
+    is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
     with path.open(encoding="utf-8-sig") as lines:
         try:
             for number, line in enumerate(lines, 1):
@@ -42,7 +42,9 @@ def _from_json(line: str) -> str | list[Any]:
     try:
         record = json.loads(line)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not JSON at column {error.pos + 1}: {error.msg}") from None
+        raise ValueError(
+            f"not JSON at column {error.pos + 1} ({error.msg}): write one object on each line"
+        ) from None
     match record:
         case {"prompt": _, "messages": _}:
             raise ValueError('give "prompt" or "messages", not both')

@@ -9,8 +9,8 @@ from ..decoding import Generation, SteeringPipeline
 from ..decoding.checks import check_whole
 from ..decoding.interfaces import Model, Tokenizer
 from ..decoding.methods.search.scorers import Scorer
-from ..gpt import corpus_path
 from ..gpt.puzzles import is_solved
+from .passages import split_corpus
 
 WORD = re.compile(r"(?:[^\W\d_]|')+")  # letters and apostrophes
 
@@ -27,10 +27,7 @@ def real_word_rate(reference: str | None = None) -> Scorer:
 
     The default is the part of TinyShakespeare that the models were trained on.
     """
-    if reference is None:
-        corpus = corpus_path(allow_sample=True).read_text("utf-8")
-        reference = corpus[: len(corpus) * 9 // 10]
-    known = set(WORD.findall(reference.lower()))
+    known = set(WORD.findall((split_corpus()[0] if reference is None else reference).lower()))
 
     def real_words(generations: Sequence[Generation]) -> list[float]:
         texts = map(whole_words, generations)

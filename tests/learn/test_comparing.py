@@ -93,6 +93,13 @@ def test_an_interval_covers_the_truth_about_as_often_as_it_says():
     assert 0.9 <= np.mean([low < 0 < high for _, low, high in intervals]) <= 0.985
 
 
+def test_a_yes_or_no_that_never_varies_still_has_an_interval():
+    metrics = {"yes": lambda gs: [True], "no": lambda gs: np.array([False])}
+    (row,) = compare_methods(COIN, {"m": []}, ["a"] * 10, metrics, max_new_tokens=1).rows
+    assert (row["yes_low"], row["no_high"]) == pytest.approx((0.6915, 0.3085), abs=1e-4)
+    assert (row["yes"], row["yes_high"], row["no"], row["no_low"]) == (1, 1, 0, 0)
+
+
 def test_a_difference_is_paired_by_prompt():
     metrics = {"m": lambda gs: [100 * g.prompt_ids[0] + len(g.text) for g in gs]}
     methods = {n: {"max_new_tokens": n} for n in (1, 3)}
@@ -116,6 +123,7 @@ def test_a_plot_draws_settings_and_baselines_and_says_what_it_shows():
     comparison = compare({"greedy": {"temperature": 0}, ("k", 1): {"top_k": 1}, ("k", 2): {}})
     assert "greedy: 1 at 4; k 1: 1 at 4" in comparison.plot("tokens", "a").alt
     assert not comparison.plot("setting", "a", xscale="log").flaws
+    assert comparison.plot("tokens", "a", beside=["greedy"]).png
     with pytest.raises(ValueError, match="unknown axis 'b'"):
         comparison.plot("a", "b")
 

@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 
 from ..exercises.catalog import exercises
 from ..exercises.cells import Cell, exercise_name, expand
+from ..notebook.chat import SAVED
 from ..notebook.saving import WIDGET, keep_the_stills
 from .standard import shortcomings
 
@@ -131,6 +132,8 @@ def _output_problems(cell: Cell) -> Iterator[str]:
             yield f"raised {output['ename']}"
         elif output.get("name") == "stderr":
             yield f"shows a warning: {output['text'][:200]!r}"
+        elif SAVED in text:
+            yield "shows a saved result: build it with the chat model and the peers extra"
         elif _MACHINE_PATH.search(text):
             yield "shows a path of this machine"
         elif cell["source"].startswith("%%exercise") and "is not started" not in text:

@@ -25,10 +25,14 @@ class Estimate(NamedTuple):
         return format(self)
 
 
-def estimate(values: Array) -> Estimate:  # [prompts]
+def estimate(values: Array, is_share: bool = False) -> Estimate:  # [prompts]
     """Draw as many of the values again, with replacement, and keep the middle 95% of the means."""
     if len(values) == 1:
         return Estimate(float(values[0]), None, None)
+    if is_share and values.mean() in (0, 1):
+        # Every resample would agree. Take the shares that give this result 1 time in 40 or more.
+        edge = 0.025 ** (1 / len(values))
+        return Estimate(1.0, edge, 1.0) if values[0] else Estimate(0.0, 0.0, 1 - edge)
     rng = np.random.default_rng(0)  # the same values always get the same interval
     means = [rng.choice(values, (100, len(values))).mean(axis=1) for _ in range(HUNDREDS)]
     low, high = np.quantile(means, [0.025, 0.975])

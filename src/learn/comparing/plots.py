@@ -1,14 +1,14 @@
 """A comparison as a picture: a point for each method, and a curve for each family."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import cycle
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
@@ -21,37 +21,69 @@ from .names import family, label
 if TYPE_CHECKING:
     from .results import Comparison
 
-AROUND = [(x, y) for y in (8, -9, 0) for x in (9, -9, 0) if x or y]  # a label's places, in points
+AROUND = [(x, y) for y in (8, -9, 0) for x in (11, -11, 0) if x or y]  # a label's places, in points
 
 
-def plot(comparison: "Comparison", x: str, y: str, settings: Mapping[str, Any]) -> Picture:
+class Tag(NamedTuple):
+    axes: Axes
+    words: str
+    point: tuple[float, float]
+    colour: str
+
+
+def plot(
+    comparison: "Comparison",
+    x: str,
+    y: str,
+    beside: Sequence[Hashable],
+    settings: Mapping[str, Any],
+) -> Picture:
     check_names("axis", [x, y], [*comparison.metrics, "tokens", "seconds", "setting"])
-    figure = Figure(figsize=(7.8, 3.9), layout="constrained")
-    axes, families, lines, tags = figure.subplots(), defaultdict(list), [], []
-    for name in comparison:
-        families[family(name)].append(name)
-    for names, marker, colour in zip(families.values(), cycle("osD^vPX*<"), cycle(COLOURS)):
-        ys = np.array([_place(comparison, name, y) for name in names])  # [settings, 3]
-        if x == "setting" and family(names[0]) == names[0]:  # a baseline that has no setting
-            lines.append(axes.axhline(ys[0, 0], color=colour, ls="--"))
-            axes.axhspan(ys[0, 1], ys[0, 2], color=colour, alpha=0.12, lw=0)
-            continue
-        xs = np.array([_place(comparison, name, x) for name in names])
-        bars = axes.errorbar(xs[:, 0], ys[:, 0], _reach(ys), _reach(xs), "none", c=colour, lw=0.8)
-        for part in bars.lines[2]:
-            part.set_alpha(0.45)
-        style = "-" if len(names) > 1 else ""
-        lines += axes.plot(xs[:, 0], ys[:, 0], color=colour, marker=marker, ms=5, ls=style)
-        for name, point in zip(names, zip(xs[:, 0], ys[:, 0])):
-            if family(name) != name and "setting" not in (x, y):
-                tags.append((label(name[1]), point, colour))
-    key = axes.legend(lines, map(label, families), loc="upper left", bbox_to_anchor=(1, 1))
-    axes.margins(0.08)
-    axes.set(**{"xlabel": label(x), "ylabel": label(y), **settings})
-    for words in [*key.get_texts(), axes.xaxis.label, axes.yaxis.label, axes.title]:
+    families = list(dict.fromkeys(map(family, comparison)))
+    looks = dict(zip(families, zip(cycle("osD^vPX*<"), cycle(COLOURS))))
+    others = [name for name in families if name not in beside]
+    groups = [[*beside, name] for name in others] if beside and others else [families]
+    columns, rows = min(2, len(groups)), (len(groups) + 1) // 2
+    figure = Figure(figsize=(7.8, 1.1 + 2.7 * rows), layout="constrained")
+    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False)
+    lines, tags = {}, []
+    for i, (axes, group) in enumerate(zip(panels.flat, groups)):
+        for name in group:
+            lines[name], points = _draw(axes, comparison.only(name), x, y, *looks[name])
+            tags += points if i == 0 or name not in beside else []
+        axes.margins(0.1)
+        axes.set(**{"xlabel": label(x), "ylabel": label(y), **settings})
+        axes.label_outer()
+        for words in (axes.xaxis.label, axes.yaxis.label, axes.title):
+            words.set_parse_math(False)
+    for axes in panels.flat[len(groups) :]:
+        axes.remove()
+    key = figure.legend(lines.values(), map(label, lines), loc="outside right upper")
+    for words in key.get_texts():
         words.set_parse_math(False)
-    _write_tags(figure, axes, tags)
+    figure.draw_without_rendering()  # which settles where everything is
+    _write(tags)
     return picture(figure, _alt(comparison, x, y))
+
+
+def _draw(
+    axes: Axes, part: "Comparison", x: str, y: str, marker: str, colour: str
+) -> tuple[Line2D, list[Tag]]:
+    """One family's curve, and the settings to write on it."""
+    names = list(part)
+    ys = np.array([_place(part, name, y) for name in names])  # [settings, 3]
+    if x == "setting" and family(names[0]) == names[0]:  # a baseline that has no setting
+        axes.axhspan(ys[0, 1], ys[0, 2], color=colour, alpha=0.12, lw=0)
+        return axes.axhline(ys[0, 0], color=colour, ls="--"), []
+    xs = np.array([_place(part, name, x) for name in names])
+    axes.errorbar(xs[:, 0], ys[:, 0], _reach(ys), _reach(xs), "none", c=colour, lw=0.8, alpha=0.4)
+    style = "-" if len(names) > 1 else ""
+    (line,) = axes.plot(xs[:, 0], ys[:, 0], color=colour, marker=marker, ms=5, ls=style)
+    return line, [
+        Tag(axes, label(name[1]), point, colour)
+        for name, point in zip(names, zip(xs[:, 0], ys[:, 0]))
+        if family(name) != name and "setting" not in (x, y)
+    ]
 
 
 def _place(comparison: "Comparison", name: Any, axis: str) -> tuple[float, float, float]:
@@ -70,21 +102,24 @@ def _reach(places: Array) -> Array:  # [n, 3] -> [2, n]
     return np.asarray(abs(places[:, 1:] - places[:, :1]).T)
 
 
-def _write_tags(figure: Figure, axes: Axes, tags: list[tuple[str, Any, str]]) -> None:
+def _write(tags: Sequence[Tag]) -> None:
     """Write each setting on the side of its point where it covers the fewest things."""
-    figure.draw_without_rendering()
-    dots = np.vstack([np.empty((0, 2)), *(line.get_xydata() for line in axes.lines)])
-    taken = [Bbox([dot - 4, dot + 4]) for dot in axes.transData.transform(dots)]
+    taken = []
+    for axes in {tag.axes for tag in tags}:
+        for line in axes.lines:
+            dots = line.get_transform().transform(line.get_xydata())
+            along = np.linspace(dots[:-1], dots[1:], 12).reshape(-1, 2)
+            taken += [Bbox([dot - 3, dot + 3]) for dot in [*dots, *along]]
 
-    def covered(tag: Annotation, offset: tuple[int, int]) -> int:
-        tag.xyann = offset
-        return tag.get_window_extent().count_overlaps(taken)
+    def covered(note: Annotation, offset: tuple[int, int]) -> int:
+        note.xyann = offset
+        return note.get_window_extent().count_overlaps(taken)
 
-    for words, point, colour in tags:
-        tag = axes.annotate(words, point, (0, 0), textcoords="offset points", parse_math=False)
-        tag.set(color=colour, size=8, ha="center", va="center", in_layout=False)
-        tag.xyann = min(AROUND, key=lambda offset: covered(tag, offset))
-        taken.append(tag.get_window_extent())
+    for axes, words, point, colour in tags:
+        note = axes.annotate(words, point, (0, 0), textcoords="offset points", parse_math=False)
+        note.set(color=colour, size=8, ha="center", va="center", in_layout=False)
+        note.xyann = min(AROUND, key=lambda offset: covered(note, offset))
+        taken += [note.get_window_extent()] * 9  # worse to cover than a bit of line
 
 
 def _alt(comparison: "Comparison", x: str, y: str) -> str:

@@ -1,7 +1,7 @@
 """What a comparison found: means, intervals, costs, and the table that shows them."""
 
 import html
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +28,8 @@ class Result:
 
     def mean(self, metric: str) -> Estimate:
         check_names("metric", [metric], self.scores)
-        return estimate(self.scores[metric].mean(axis=1))
+        scores = self.scores[metric]
+        return estimate(scores.mean(axis=1), is_share=scores.dtype == bool)
 
 
 class Comparison:
@@ -78,14 +79,15 @@ class Comparison:
         check_names("metric", [metric], self.metrics)
         return estimate(self[a].scores[metric].mean(axis=1) - self[b].scores[metric].mean(axis=1))
 
-    def plot(self, x: str, y: str, **settings: Any) -> "Picture":
+    def plot(self, x: str, y: str, beside: Sequence[Hashable] = (), **settings: Any) -> "Picture":
         """Each axis is a metric, "tokens", "seconds" or a family's "setting".
 
+        With `beside`, a list of baselines, each other family gets a panel of its own with those.
         `settings` are those of matplotlib's `Axes.set`, such as `xscale` and `title`.
         """
         from .plots import plot  # a table should not wait for matplotlib
 
-        return plot(self, x, y, settings)
+        return plot(self, x, y, [beside] if isinstance(beside, str) else beside, settings)
 
     def __repr__(self) -> str:
         cells = self._cells()

@@ -118,10 +118,12 @@ def _batches(method: Method, rows: Sequence[Prompt]) -> Iterator[list[Generation
 
 def _scores(name: str, scorer: Scorer, groups: Sequence[Sequence[Generation]]) -> Array:
     what = f"the metric {name}"
-    scores = np.array([checked_numbers(what, scorer(group), (len(group),)) for group in groups])
+    given = [scorer(group) for group in groups]
+    scores = np.array([checked_numbers(what, each, (len(groups[0]),)) for each in given])
     if np.isinf(scores).any():
         raise ValueError(f"{what} returned -inf, so it has no mean")
-    return scores  # [prompts, samples]
+    is_yes_or_no = np.asarray(given).dtype == bool
+    return scores.astype(bool) if is_yes_or_no else scores  # [prompts, samples]
 
 
 @contextmanager

@@ -1,14 +1,12 @@
 """The figures of chapter 8."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from ...decoding import Generation, softmax
 from ...decoding.interfaces import Array, Model
 from .. import diagrams as d
-from ..pictures.curves import mean_and_margin
 from ..pictures.distributions import plot_stages
 from ..pictures.picture import Picture, picture
 from ..pictures.style import visible
@@ -160,40 +158,6 @@ def order() -> Picture:
 def stages(model: Model, generation: Generation) -> Picture:
     alt = f"One step's probabilities after each of: {', '.join(generation.trace[0])}."
     return picture(plot_stages(model, generation, top=8), alt)
-
-
-def trade_off(
-    results: Mapping[str, Mapping[float, Array]], baselines: Mapping[str, Array], word: str
-) -> Picture:
-    """Each measurement is [2, texts]: the losses, and whether each text has the word."""
-    figure = Figure(figsize=(7.6, 3.8), layout="constrained")
-    axes, ends = figure.subplots(), []
-    curves = {name: list(points.values()) for name, points in results.items()}
-    curves |= {name: [point] for name, point in baselines.items()}
-    for (name, points), marker in zip(curves.items(), "osD^v"):
-        mean, margin = mean_and_margin(points)  # [points, 2] each
-        low, high = share_interval(mean[:, 1], points[0].shape[1])
-        reach = np.maximum(0, [mean[:, 1] - low, high - mean[:, 1]])
-        losses, shares = mean.T
-        drawn = axes.errorbar(losses, shares, reach, margin[:, 0], marker=marker, label=name)
-        for bars in drawn.lines[2]:
-            bars.set_alpha(0.3)
-        for amount, point in zip(results.get(name, {}), mean):
-            colour = drawn.lines[0].get_color()
-            axes.annotate(f"{amount:+g}", point, (6, -12), textcoords="offset points", color=colour)
-        ends.append(f"{name} reaches {mean[-1, 1]:.0%} at a loss of {mean[-1, 0]:.2f}")
-    axes.set(xlabel="loss under the plain model (nats a character)", ylim=(-0.05, 1.12))
-    axes.set_ylabel(f"share of texts with {word!r}", parse_math=False)
-    axes.set_title("What each push gains, and what it costs (bars: about 95%)")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    return picture(figure, "; ".join(ends) + ".")
-
-
-def share_interval(share: Array, n: int) -> tuple[Array, Array]:
-    """Wilson's interval at two standard errors, which keeps a width at shares of 0 and 1."""
-    middle = (share * n + 2) / (n + 4)
-    half = 2 * np.sqrt(share * (1 - share) * n + 1) / (n + 4)
-    return middle - half, middle + half
 
 
 def stale_notes(texts: Sequence[str], word: str) -> Picture:

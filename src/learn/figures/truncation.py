@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -12,7 +11,6 @@ from ...decoding import Generation
 from ...decoding.interfaces import Array, Model
 from .. import diagrams as d
 from ..pictures import plot_stages
-from ..pictures.curves import mean_and_margin
 from ..pictures.picture import Picture, picture
 
 
@@ -134,44 +132,6 @@ def stages(model: Model, generation: Generation) -> Picture:
     figure.set_figwidth(min(8, figure.get_figwidth()))
     left = [f"{name} {np.count_nonzero(probs)}" for name, probs in generation.trace[0].items()]
     return picture(figure, f"Tokens left after each stage: {', '.join(left)}.")
-
-
-def frontier(curves: Mapping[str, Mapping[float, ArrayLike]]) -> Picture:
-    """Four cuts, each beside `curves["temperature"]`. A point is [groups, 2]: rate, and variety."""
-    figure, ends = Figure(figsize=(7.8, 5.8), layout="constrained"), []
-    panels = figure.subplots(2, 2, sharex=True, sharey=True)
-    for axes, cut in zip(panels.flat, [name for name in curves if name != "temperature"]):
-        is_first = axes is panels[0, 0]  # it names the baseline's points too, on the other side
-        _curve(axes, "temperature alone", curves["temperature"], "k--o", 1 if is_first else 0)
-        rates = _curve(axes, cut, curves[cut], "C0-s", -1 if is_first else 1)
-        axes.legend(loc="lower left")
-        axes.margins(0.15)
-        ends.append(f"{cut} from {rates[0]:.2f} to {rates[-1]:.2f}")
-    figure.supxlabel("variety (share of different words)", fontsize=10)
-    figure.supylabel("real-word rate", fontsize=10)
-    figure.suptitle("Up and to the right is better (bars: two standard errors)")
-    return picture(figure, f"Real-word rate against variety, strict to loose: {'; '.join(ends)}.")
-
-
-def _curve(
-    axes: Axes, name: str, points: Mapping[float, ArrayLike], style: str, side: int
-) -> Array:
-    """The settings are written on the right for a `side` of 1, the left for -1, or not for 0."""
-    (y, x), (dy, dx) = mean_and_margin(np.array([*points.values()]).transpose(2, 0, 1))
-    colour = axes.errorbar(x, y, dy, dx, style, ms=4, elinewidth=0.4, label=name)[0].get_color()
-    height = np.inf
-    for i in np.argsort(-y) if side else []:
-        height = min(y[i] + 0.008 * side, height - 0.016)  # clear of the label above
-        axes.annotate(
-            f"{list(points)[i]:g}",
-            (x[i], y[i]),
-            (x[i] + 0.05 * side, height),
-            color=colour,
-            size=8,
-            ha="center",
-            arrowprops={"arrowstyle": "-", "color": colour, "lw": 0.5, "ls": ":"},
-        )
-    return np.asarray(y)
 
 
 def _labels(probs: Array) -> list[str]:

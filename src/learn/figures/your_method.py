@@ -1,22 +1,101 @@
 """The figures of chapter 17."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..pictures.curves import draw_trade_offs, new_axes
+from ...decoding import Generation
+from ...decoding.interfaces import Model
+from .. import diagrams as d
+from ..pictures.distributions import plot_stages
 from ..pictures.picture import Picture, picture
 
 
-def contest(curves: Mapping[str, ArrayLike]) -> Picture:
-    """Each curve is [settings, seeds, (share of repeats, real-word rate, work)]."""
-    named = {}
-    for name, points in curves.items():
-        measured = np.asarray(points)
-        named[f"{name} (work × {measured[..., 2].mean(axis=1).max():.1f})"] = measured[..., :2]
-    figure, axes = new_axes(3.8, xlabel="share of words that are repeats", ylabel="real-word rate")
-    ends = draw_trade_offs(axes, named)
-    axes.set_title("Up and to the left is better (bars: standard deviation over seeds)")
-    axes.legend()
-    return picture(figure, f"The real-word rate against the share of repeats. {ends}")
+def places() -> Picture:
+    """Where a control can act on one step, and the driver around it."""
+
+    def stage(words: str, hook: str = "") -> d.Shape:
+        return d.captioned(d.box(words, "orange" if hook else "plain"), d.text(hook, "orange", 8))
+
+    stages = [
+        stage("model"),
+        stage("processors", "1"),
+        stage("temperature\nand cuts"),
+        stage("samplers", "2"),
+        stage("draw"),
+        stage("criteria", "3"),
+    ]
+    step = d.row(*[part for one in stages for part in (d.arrow(), one)][1:], gap=3)
+    around = d.column(
+        d.box(step, title="one step"), "chooses which texts take a step, and which is returned"
+    )
+    alt = "Inside a driver, a step runs the model, processors, cuts, samplers, a draw and criteria."
+    return d.diagram(d.box(around, "purple", "a driver"), alt)
+
+
+def stale(
+    text: str, tries: Sequence[tuple[str, str]], is_stale: Callable[[str, str], bool]
+) -> Picture:
+    """Each try is (the word so far, a token)."""
+    rows: list[list[d.Shape | str]] = []
+    for begun, token in tries:
+        word = begun + token
+        used = [each for each in text.split() if each.startswith(word)]
+        tones = ["grey"] * len(text) + ["blue"] * len(begun) + ["orange"]
+        reason = f"could become {used[0]!r}" if used else "no used word starts so"
+        verdict = ("penalise", "red") if is_stale(text + begun, token) else ("leave", "green")
+        rows.append([d.strip([*text, *begun, token], tones), d.arrow(reason), d.box(*verdict)])
+    alt = "A token is penalised if it keeps the current word on the way to a used one."
+    return d.diagram(d.table(rows, row_gap=6, align="lc"), alt)
+
+
+def stages(model: Model, generation: Generation, step: int) -> Picture:
+    alt = f"The probabilities at step {step}, after each of {list(generation.trace[step])}."
+    return picture(plot_stages(model, generation, step, top=7), alt)
+
+
+def boredom(text: str, probs: Sequence[float], rate: float) -> Picture:
+    """A sampler's state along a text."""
+    states = [0]
+    for p in probs[:-1]:
+        states.append(states[-1] + 1 if p > 0.5 else 0)
+
+    def line(name: str, values: Sequence[float], tone: str) -> list[d.Shape | str]:
+        return [name, d.strip([d.number(value) for value in values], tone, width=42)]
+
+    rows: list[list[d.Shape | str]] = [
+        line("the state before the step", states, "green"),
+        line("so the scores are divided by", list(1 + rate * np.array(states)), "orange"),
+        ["the token drawn", d.strip(text, width=42)],
+        line("the probability that it had", probs, "grey"),
+    ]
+    alt = f"Along {text!r} the state is {states}: it grows after each likely token, and else is 0."
+    return d.diagram(d.table(rows, row_gap=5, align="rl"), alt)
+
+
+def retry(text: str, words: Sequence[str]) -> Picture:
+    """Each word is drawn from the same unchanged generation, and the last is kept."""
+    nodes, edges = {"": d.strip([text], "grey")}, []
+    for i, word in enumerate(words, 1):
+        is_new = word.strip() not in text.split()
+        nodes[word] = d.strip([text, word], ["grey", "green" if is_new else "red"])
+        nodes[f"{i}"] = d.text("new: go on from here" if is_new else "a repeat: drop it")
+        edges += [("", word, f"try {i}"), (word, f"{i}", "")]
+    return d.diagram(d.graph(nodes, edges), f"After {text!r}, the driver tries {list(words)}.")
+
+
+def sharing(steps: Mapping[str, int]) -> Picture:
+    """The model's calls for these prompts, which need so many steps each."""
+    total, longest = sum(steps.values()), max(steps.values())
+    alone, shared = np.full((len(steps), total), ""), np.full((len(steps), longest), "")
+    for row, (count, before) in enumerate(zip(steps.values(), np.cumsum([0, *steps.values()]))):
+        alone[row, before : before + count] = shared[row, :count] = "x"
+
+    def calls(cells: np.ndarray, name: str) -> d.Shape:
+        tones, numbers = np.where(cells == "x", "blue", "faint"), range(1, cells.shape[1] + 1)
+        return d.grid(cells, name, "", tones, list(steps), numbers, numbers=False)
+
+    parts = d.row(
+        calls(alone, f"decode: {total} calls"), calls(shared, f"task: {longest} calls"), gap=30
+    )
+    return d.diagram(parts, f"One after another takes {total} calls, and side by side {longest}.")

@@ -74,7 +74,7 @@ def test_auto_guesses_far_with_a_good_draft_and_seldom_with_a_useless_one():
     good = run(target, SpeculativeDecoding(target, "auto"), **options).speculation
     useless = run(target, SpeculativeDecoding(constant([-np.inf, 0]), "auto"), **options)
     assert good.target_passes < 400 / 12
-    assert useless.text == "a" * 400 and useless.speculation.drafted < 100
+    assert useless.text == "a" * 400 and useless.speculation.rejected < 400 / 8
 
 
 def test_auto_takes_up_a_draft_again_once_it_has_become_good():

@@ -65,7 +65,9 @@ class RAD(Preset):
 class SASA(Preset):
     """Favour the tokens that move the model's own hidden state to the good side of a plane.
 
-    Ko and others, arXiv:2410.03818. Departure: our covariance has a ridge, so it needs few texts.
+    Ko and others, arXiv:2410.03818. Departures: our covariance has a ridge, so it needs few texts.
+    And we keep the top 20 and mask the rest, where the steerability toolkit takes its candidates
+    by top-p and masks nothing.
     """
 
     probe: Value = argument("a MarginValue, fitted on the model that will decode")
