@@ -19,7 +19,8 @@ from decodebook.gpt.puzzles import (
     sets_of_four,
 )
 
-PAIRS = 165_000
+ROUNDS = 110_000  # each has three targets, which are harder to learn, and one product
+HUNCH = 2  # how much likelier the search is to start with a pair that works than one that fails
 
 
 def worked_product(factors: tuple[int, ...], rng: np.random.Generator) -> str:
@@ -30,24 +31,21 @@ def worked_product(factors: tuple[int, ...], rng: np.random.Generator) -> str:
 
 
 @cache
-def nearest_attempts(target: Target) -> list[tuple[int, Attempt]]:
-    """For each first step, the attempt that ends nearest the goal, and by how much it misses."""
-    best: dict[tuple[tuple[int, ...], str], tuple[int, Attempt]] = {}
-    for way in attempts(target.digits):
-        first_step, miss = (way.numbers[:2], way.signs[0]), abs(way.totals[-1] - target.goal)
-        if first_step not in best or miss < best[first_step][0]:
-            best[first_step] = miss, way
-    return list(best.values())
+def nearest_attempts(target: Target) -> list[Attempt]:
+    """For each pair of digits to start with, the attempt that ends nearest the goal."""
+    ways = sorted(attempts(target.digits), key=lambda way: abs(way.totals[-1] - target.goal))
+    pairs = sorted({way.numbers[:2] for way in ways}, reverse=True)
+    return [next(way for way in ways if way.numbers[:2] == pair) for pair in pairs]
 
 
 def worked_target(target: Target, rng: np.random.Generator) -> str:
-    """Try first steps in a random order, which favours those that come near, until one hits."""
+    """Start with a pair that is chosen on a hunch, and go round the others until one hits."""
     options, tried = nearest_attempts(target), []
-    hunches = np.array([0.5 / miss if miss else 1 for miss, _ in options])
-    for i in rng.choice(len(options), len(options), replace=False, p=hunches / hunches.sum()):
-        miss, way = options[i]
-        tried.append(way.steps)
-        if not miss:
+    hunches = np.array([HUNCH if way.totals[-1] == target.goal else 1 for way in options])
+    first = rng.choice(len(options), p=hunches / hunches.sum())
+    for way in options[first:] + options[:first]:
+        tried.append(f"{way.steps.removesuffix(';')}:{target.goal};")
+        if way.totals[-1] == target.goal:
             break
     return f"{target.prompt}{'Wait;'.join(tried)}</think>{way.expression}\n"
 
@@ -55,7 +53,8 @@ def worked_target(target: Target, rng: np.random.Generator) -> str:
 if __name__ == "__main__":
     rng, examples = np.random.default_rng(1), []
     sets, targets = sets_of_four(FACTORS, held_out=False), all_targets(held_out=False)
-    for _ in range(PAIRS):
-        examples.append(worked_target(targets[rng.integers(len(targets))], rng))
+    for _ in range(ROUNDS):
+        for i in rng.integers(len(targets), size=3):
+            examples.append(worked_target(targets[i], rng))
         examples.append(worked_product(sets[rng.integers(len(sets))], rng))
     Path(sys.argv[1]).write_text("".join(examples), "utf-8", newline="\n")

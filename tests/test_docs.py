@@ -19,7 +19,7 @@ PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.
         "README.md",
         *(
             f"docs/{page}.md"
-            for page in ("decoding", "controls", "nesting", "constraints", "diagrams")
+            for page in ("decoding", "controls", "nesting", "comparing", "constraints", "diagrams")
         ),
     ],
 )

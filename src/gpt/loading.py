@@ -17,6 +17,7 @@ SHIPPED = {
     "tiny": "tinyshakespeare-tiny.npz",
     "tiny-questions": "tinyshakespeare-tiny-questions.npz",
     "reasoner": "reasoner.npz",
+    "solver": "solver.npz",
 }
 
 

@@ -1,10 +1,12 @@
 """The two kinds of puzzle that `load("solver")` works on, and an exact verifier for each.
 
     Q:12*7*23*4=<think>23*4=92;92*12=1104;1104*7=7728;</think>7728
-    Q:4,6,7,9:75=<think>9*7=63;63+6=69;69+4=73;Wait;7+4=11;11*6=66;66+9=75;</think>((7+4)*6)+9
+    Q:4,6,7,9:75=<think>9*7=63;63+6=69;69+4=73:75;Wait;
+        7+4=11;11*6=66;66+9=75:75;</think>((7+4)*6)+9
 
 A product asks for the product of four factors. A target asks for an expression that uses each of
-four digits once, with +, - and *, and equals the goal after the colon.
+four digits once, with +, - and *, and equals the goal after the colon. Each attempt at one ends by
+setting its total beside the goal.
 """
 
 import math

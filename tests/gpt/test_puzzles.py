@@ -54,6 +54,7 @@ def test_the_training_text_has_no_false_step_and_waits_only_after_a_miss():
     for line in lines:
         prompt, text = line.split("<think>")
         assert is_solved(prompt, text)
-        assert all(eval(a) == int(b) for a, b in re.findall(r"(\d+[-+*]\d+)=(\d+);", text))
-        assert f"={prompt.split(':')[-1][:-1]};Wait" not in text
+        assert all(eval(a) == int(b) for a, b in re.findall(r"(\d+[-+*]\d+)=(\d+)", text))
+        for total, goal, wait in re.findall(r"(\d+):(\d+);(Wait)?", text):
+            assert prompt.endswith(f":{goal}=") and bool(wait) == (total != goal)
     assert any("Wait" in line for line in lines)

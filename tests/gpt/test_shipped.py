@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from decodebook import load
-from decodebook.decoding import generate
+from decodebook.decoding import BudgetForcing, SteeringPipeline, generate
 from decodebook.gpt import GPTLoss, model_path
 from decodebook.gpt.checkpoint import Checkpoint
+from decodebook.gpt.puzzles import is_solved, products, targets
 from decodebook.gpt.recipes import PRESETS
 
 ROOT = Path(__file__).parents[2]
@@ -51,3 +52,17 @@ def test_the_program_that_learners_bring_runs(package, tmp_path):
         [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True
     )
     assert (result.stdout, result.stderr) == ("'\\n'\n", "")
+
+
+def test_the_solver_is_small_errs_by_itself_and_gains_from_a_longer_budget():
+    solver = load("solver")
+
+    def share(puzzles, budget):
+        pipeline = SteeringPipeline(solver, [BudgetForcing(budget)])
+        prompts = [puzzle.prompt for puzzle in puzzles]
+        replies = pipeline.generate_batch(prompts, temperature=0, max_new_tokens=budget + 20)
+        return np.mean([is_solved(prompt, one.text) for prompt, one in zip(prompts, replies)])
+
+    assert model_path("solver").stat().st_size < 2_000_000
+    assert 0.3 < share(products(32), 60) < 0.85
+    assert share(targets(32), 180) > share(targets(32), 30) + 0.1

@@ -89,3 +89,15 @@ def shares_the_maximum(expert, amateur, plausibility):
 def subtracts_probabilities(expert, amateur, plausibility):
     p, q = (np.exp(x) / np.exp(x).sum(axis=1, keepdims=True) for x in (expert, amateur))
     return np.where(p >= plausibility * p.max(axis=1, keepdims=True), p - q, -np.inf).argmax(axis=1)
+
+
+@mistake("A token that is exactly at the bar is plausible, as the favourite is at a bar of 1.")
+def cuts_at_the_bar(expert, amateur, plausibility):
+    is_plausible = expert > expert.max(axis=1, keepdims=True) + np.log(plausibility)
+    return np.where(is_plausible, expert - amateur, -np.inf).argmax(axis=1)
+
+
+@mistake("A cut token got the score 0, which beats a negative difference. Give it -inf.")
+def cuts_with_zero(expert, amateur, plausibility):
+    is_plausible = expert >= expert.max(axis=1, keepdims=True) + np.log(plausibility)
+    return np.where(is_plausible, expert - amateur, 0).argmax(axis=1)

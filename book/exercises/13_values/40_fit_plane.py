@@ -48,7 +48,12 @@ def solution(plus, minus):
 
 
 BOX = np.array([[2.0, 1], [2, -1], [-2, 1], [-2, -1]])
-CASES = [(BOX + 1, BOX - 1), (BOX + 3, BOX + 1), (np.array([[5.0, 5.0]]), BOX)]
+CASES = [
+    (BOX + 1, BOX - 1),
+    (BOX + 3, BOX + 1),
+    (np.array([[5.0, 3.0], [5.0, 7.0]]), BOX),
+    (np.array([[5.0, 5.0]]), BOX),
+]
 
 
 def draw(dice):

@@ -1,6 +1,6 @@
 """A method from its description.
 
-Here is a sampler, as its author might describe it. *Among the tokens whose probability is at least
+Here is a method, as its author might describe it. *Among the tokens whose probability is at least
 `threshold`, remove all but the least likely. If fewer than two reach the threshold, change
 nothing.* The aim is to avoid the obvious word whenever there is a sound alternative.
 

@@ -119,7 +119,7 @@ def _write(tags: Sequence[Tag]) -> None:
         note = axes.annotate(words, point, (0, 0), textcoords="offset points", parse_math=False)
         note.set(color=colour, size=8, ha="center", va="center", in_layout=False)
         note.xyann = min(AROUND, key=lambda offset: covered(note, offset))
-        taken += [note.get_window_extent()] * 9  # worse to cover than a bit of line
+        taken += [note.get_window_extent().padded(4)] * 9  # worse to cover than a bit of line
 
 
 def _alt(comparison: "Comparison", x: str, y: str) -> str:

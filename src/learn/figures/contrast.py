@@ -25,7 +25,7 @@ def ratio(tokens: str, large: Array, tuned: Array, untuned: Array, alpha: float)
     first = d.row(shown(tuned, "tiny, tuned", "green"), "÷", shown(untuned, "tiny", "grey"))
     second = d.row(shown(large, "large", "blue"), "×", listed(factors, power))
     rows: list[list[d.Shape | str]] = [
-        [first, "=", listed(tuned / untuned, "the ratio")],
+        [first, d.arrow("equals"), listed(tuned / untuned, "the ratio")],
         [second, d.arrow("renormalise"), shown(mixed, "mixed", "blue")],
     ]
     alt = f"The ratio {factors.round(2)} turns {large} into {mixed.round(2)}."
@@ -42,9 +42,10 @@ def flow(weights: Sequence[float]) -> Picture:
         "sum": d.box("add up"),
         "out": d.box("new scores\n[B, V]", "orange"),
     }
-    edges: list[tuple[str, ...]] = [("sum", "out")]
+    edges = [("sum", "out")]
     for name, weight in zip(["large", "tuned", "tiny"], [1, *weights]):
-        edges += [("ids", name), (name, "sum", f"{d.number(weight)} × log-probabilities [B, V]")]
+        nodes[f"{name}:"] = d.box(f"{d.number(weight)} × log-probabilities\n[B, V]", "blue")
+        edges += [("ids", name), (name, f"{name}:"), (f"{name}:", "sum")]
     alt = "Three models read the same ids, and their weighted log-probabilities are added."
     return d.diagram(d.graph(nodes, edges), alt)
 
@@ -83,7 +84,7 @@ def cut_first(tokens: str, large: Array, factors: Array, kept: Array) -> Picture
 
 
 def amateur(steps: Mapping[str, tuple[str, Array, Array]], plausibility: float) -> Picture:
-    """Each step is (tokens, the expert's probabilities, the amateur's)."""
+    """Each step is (tokens, the base's probabilities, the amateur's)."""
     rows: list[list[d.Shape | str]] = []
     choices = []
     for name, (tokens, expert, weaker) in steps.items():
@@ -94,7 +95,7 @@ def amateur(steps: Mapping[str, tuple[str, Array, Array]], plausibility: float) 
         rows.append(
             [
                 d.text(name, bold=True),
-                d.bars(tokens, expert, "expert", "blue", kept, (floor, "cut"), 1, 50, digits=3),
+                d.bars(tokens, expert, "base", "blue", kept, (floor, "cut"), 1, 50, digits=3),
                 "÷",
                 d.bars(tokens, weaker, "amateur", "grey", top=1, height=50, digits=3),
                 "=",
@@ -113,7 +114,9 @@ def two_prompts(prompt: str, negative: str, new: str, scale: float) -> Picture:
 
     nodes = {
         "prompt": d.captioned(text(prompt, "orange"), "the prompt, and the new text"),
-        "negative": d.captioned(text(negative, "purple"), "", "the negative prompt, and the same"),
+        "negative": d.captioned(
+            text(negative, "purple"), "", "the negative prompt, and the new text"
+        ),
         "one": d.box("model", "green"),
         "other": d.box("model", "green"),
         "sum": d.box("add up"),

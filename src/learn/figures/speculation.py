@@ -1,52 +1,145 @@
 """The figures of chapter 16."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from ...decoding.interfaces import Array
-from ..pictures.curves import draw_ranges, new_axes
+from .. import diagrams as d
+from ..pictures.curves import mean_and_margin, new_axes, plot_curves
 from ..pictures.picture import Picture, picture
 from ..pictures.style import visible
 
 
-def deviations(
-    tokens: Sequence[str], p: Array, shares: Mapping[str, Array], error: Array
-) -> Picture:
+def one_pass(text: str, guesses: str, choices: str) -> Picture:
+    """`choices` are the target's, after the text and after each guess."""
+    agreed = next((i for i, (a, b) in enumerate(zip(guesses, choices)) if a != b), len(guesses))
+    rows: list[list[d.Shape | str]] = [
+        ["one pass reads all of these", "", "its choice", "the guess"]
+    ]
+    for i, choice in enumerate(choices):
+        prefix = d.strip(text + guesses[:i], ["grey"] * len(text) + ["purple"] * i)
+        tone = "green" if i < agreed else "orange" if i == agreed else "faint"
+        fate = "agrees" if i < agreed else "differs" if i == agreed else "built on a wrong guess"
+        guess = d.strip(guesses[i], "purple") if i < len(guesses) else ""
+        rows.append([prefix, d.arrow(), d.strip(choice, tone), guess, fate])
+    tones = ["grey"] * len(text) + ["green"] * agreed + ["orange"]
+    kept = d.row("we keep", d.strip(text + choices[: agreed + 1], tones))
+    parts = d.column(d.table(rows, row_gap=4, align="lcccl"), kept, gap=14)
+    return d.diagram(parts, f"Of the guesses {guesses!r}, we keep {choices[: agreed + 1]!r}.")
+
+
+def accepting(tokens: str, p: Array, q: Array) -> Picture:
+    """The two ways to end up with a token, which add up to p."""
+
+    def bars(values: Array, name: str, tone: str) -> d.Shape:
+        return d.bars(tokens, values, name, tone, top=max(p.max(), q.max()), height=50)
+
+    nodes = {
+        "q": bars(q, "the draft, q", "purple"),
+        "kept": bars(np.minimum(p, q), "accepted: min(p, q)", "green"),
+        "lost": bars(np.maximum(q - p, 0), "rejected", "red"),
+        "owed": bars(np.maximum(p - q, 0), "the shortfall", "orange"),
+        "p": bars(p, "in all: p", "blue"),
+    }
+    edges = [
+        ("q", "kept"),
+        ("q", "lost"),
+        ("lost", "owed", "draw again"),
+        ("kept", "p"),
+        ("owed", "p"),
+    ]
+    alt = f"The accepted part {np.minimum(p, q)} and the shortfall add up to the target, {p}."
+    return d.diagram(d.graph(nodes, edges), alt)
+
+
+def deviations(tokens: str, p: Array, shares: Mapping[str, Array], error: Array) -> Picture:
     """How far each method's shares, [V], lie from p, beside p's standard error."""
-    top = np.argsort(-p)[:10]
-    places, chance = np.arange(len(top)), 2 * error[top]
-    figure, axes = new_axes(xlabel="the target's likeliest tokens", ylabel="share drawn, less p")
+    ids = np.argsort(-p)[:10]
+    figure, axes = new_axes(3, xlabel="the ten likeliest tokens", ylabel="share drawn, less p")
     axes.bar(
-        places, 2 * chance, bottom=-chance, color="#DDDDDD", label="chance (2 standard errors)"
+        range(10), 4 * error[ids], 0.7, -2 * error[ids], color="#DDD", label="two standard errors"
     )
-    for i, ((name, share), marker) in enumerate(zip(shares.items(), "os^Dv")):
-        axes.plot(places + 0.2 * (i - 1), (share - p)[top], marker, label=name)
-    axes.set_xticks(places, [visible(tokens[i]) for i in top], parse_math=False)
-    axes.set_title("Exact speculation differs from the target only by chance")
-    figure.legend(loc="outside lower center", ncols=4)
-    worst = "; ".join(f"{name} {(abs(s - p) / error)[top].max():.1f}" for name, s in shares.items())
-    return picture(figure, f"Shares drawn, less p. The largest gap, in standard errors: {worst}.")
+    for i, ((name, values), marker) in enumerate(zip(shares.items(), "ox")):
+        axes.plot((values - p)[ids], marker, color=f"C{3 * i}", label=name)
+    axes.set_xticks(range(10), [visible(tokens[i]) for i in ids], parse_math=False)
+    figure.legend(loc="outside right upper")
+    worst = "; ".join(f"{name} {abs(values - p).max():.3f}" for name, values in shares.items())
+    return picture(figure, f"The largest distance from p: {worst}.")
 
 
-def savings(
-    lengths: Sequence[int], per_pass: Array, speed: Array, predicted: Sequence[float]
+def chances(alpha: float, k: int) -> Picture:
+    """The chance that a pass gets as far as each token."""
+    parts: list[d.Shape | str] = []
+    for i in range(k + 1):
+        words = "at least\n1 token" if i == 0 else f"at least\n{i + 1} tokens"
+        parts += [
+            d.arrow(f"× {d.number(alpha)}"),
+            d.captioned(d.box(words, "blue"), "", d.number(alpha**i)),
+        ]
+    total = sum(alpha**i for i in range(k + 1))
+    summary = f"these chances add up to {total:.2f} tokens from each pass"
+    return d.diagram(d.column(d.row(*parts[1:]), summary), f"With {k} guesses, {summary}.")
+
+
+def pass_costs(guesses: Array, costs: Array, jump: float, row_cost: float) -> Picture:
+    """The time of the target's pass, in plain steps, and the line that was fitted to it."""
+    figure, axes = new_axes(3, xlabel="guesses in the pass", ylabel="time, in plain steps")
+    axes.plot(guesses, costs, "o", label="measured")
+    axes.plot(guesses, 1 + jump + row_cost * guesses, label="1 + jump + row_cost × k")
+    axes.plot(guesses, 1 + guesses, ":", color="grey", label="a step for each row")
+    axes.set(ylim=(0, 1.5 * costs.max()), xticks=guesses)
+    figure.legend(loc="outside right upper")
+    return picture(figure, f"The first guess costs {jump:.2f} steps, and each {row_cost:.2f} more.")
+
+
+def forecast(speeds: Mapping[str, Callable[[int], float]]) -> Picture:
+    """Each function gives the speed-up for a number of guesses."""
+    ks = range(17)
+    curves = {name: [speed(k) for k in ks] for name, speed in speeds.items()}
+    alt = "; ".join(f"{name}: {max(c):.2f} at k = {np.argmax(c)}" for name, c in curves.items())
+    curves["plain decoding"] = [1] * len(ks)
+    labels = {"xlabel": "guesses for each pass, k", "ylabel": "predicted speed-up"}
+    return plot_curves(
+        ks, curves, f"The best speed-ups. {alt}.", ylim=(0, 6), xticks=ks[::2], **labels
+    )
+
+
+def speeds(
+    measured: Mapping[str, Mapping[int | str, Sequence[float]]],
+    predicted: Callable[[str, int], float],
 ) -> Picture:
-    """Tokens from each pass, and speed, both [seeds, lengths], beside what the formula predicts."""
-    figure = Figure(figsize=(7.5, 3.2), layout="constrained")
-    left, right = figure.subplots(1, 2)
-    for axes, measured in [(left, per_pass), (right, speed)]:
-        draw_ranges(axes, lengths, {f"mean and range of {len(measured)} seeds": measured.T})
-        axes.set_xlabel("guesses for each pass")
-    left.plot(lengths, predicted, "--", label="the formula")
-    left.set(ylabel="tokens from each pass", title="Passes saved", ylim=1)
-    right.axhline(1, color="grey", linewidth=1)
-    right.set(ylabel="speed, against plain decoding", title="Time saved", ylim=0)
-    left.legend()
-    alt = (
-        f"With {lengths[-1]} guesses, a pass gives {per_pass[:, -1].mean():.1f} tokens, and the "
-        f"formula says {predicted[-1]:.1f}. The best mean speed is "
-        f"{speed.mean(axis=0).max():.2f} times that of plain decoding."
+    """For each draft and length, the speed-up in several runs, beside the prediction."""
+    figure, alts = Figure(figsize=(7.8, 3.3), layout="constrained"), []
+    panels = figure.subplots(1, len(measured), sharey=True, squeeze=False)[0]
+    for axes, (name, runs) in zip(panels, measured.items()):
+        ks = [k for k in runs if isinstance(k, int)]
+        places, (means, margins) = (
+            [*ks, max(ks) + 3],
+            mean_and_margin([*(runs[k] for k in ks), runs["auto"]]),
+        )
+        every = range(1, max(ks) + 1)
+        axes.plot(every, [predicted(name, k) for k in every], "C1", label="predicted")
+        axes.errorbar(places, means, margins, fmt="C0o", label="measured")
+        axes.axhline(1, color="grey", ls=":", label="plain decoding")
+        axes.set_xticks(places, [*map(str, ks), "auto"])
+        axes.set(title=f"the draft is {name}", xlabel="guesses for each pass")
+        alts.append(f"{name}: {means.round(2)}")
+    panels[0].set(ylabel="speed-up (± two standard errors)", ylim=(0, None))
+    panels[0].legend(loc="lower right")
+    return picture(figure, f"Measured speed-ups, with auto last. {'; '.join(alts)}.")
+
+
+def lookup(tokens: Sequence[str], n: int, k: int) -> Picture:
+    """The last n tokens came before, and what followed them then is the guess."""
+    at = max(i for i in range(len(tokens) - n) if tokens[i : i + n] == tokens[-n:])
+    guesses, tones = tokens[at + n : at + n + k], ["grey"] * len(tokens)
+    tones[at : at + n + len(guesses)] = ["orange"] * n + ["blue"] * len(guesses)
+    tones[-n:] = ["orange"] * n
+    end = len(tokens)
+    spans = [(at, at + n, "the same"), (end - n, end, "the last two"), (end, end + k, "guesses")]
+    strip = d.strip(
+        [*tokens, *guesses], [*tones, *["purple"] * len(guesses)], spans=spans, wrap=540
     )
-    return picture(figure, alt)
+    return d.diagram(strip, f"{list(tokens[-n:])} came before, followed by {list(guesses)}.")

@@ -110,7 +110,7 @@ def feature_sum(prefix: str, names: Words, weights: Array) -> Picture:
         d.arrow(),
         d.box(table, title="features, and their weights"),
         d.arrow("add up"),
-        d.box(f"x = {d.number(total)}"),
+        d.box(f"z = {d.number(total)}"),
         d.arrow("sigmoid"),
         d.box(d.number(1 / (1 + np.exp(-total))), "orange"),
     )
@@ -130,7 +130,7 @@ def sasa(prefix: str, tokens: str, margins: Array) -> Picture:
     """The writer reads each candidate, and its hidden state is measured against the plane."""
     shares = softmax(margins)
     rows: list[list[d.Shape | str]] = [
-        ["each candidate", "", "hidden state", "", "margin", "", "value"]
+        ["each candidate", "", "hidden state", "", "margin", "", "share"]
     ]
     for i, token in enumerate(tokens):
         rows.append(
@@ -150,16 +150,18 @@ def sasa(prefix: str, tokens: str, margins: Array) -> Picture:
 
 def clouds(plus: Array, minus: Array, directions: Mapping[str, Array]) -> Picture:
     """Two clouds of points, [N, 2], and the boundary that each direction gives."""
-    figure, axes = new_axes(2.9, aspect="equal", xlim=(-6, 6), ylim=(-3.6, 3.6))
+    figure, axes = new_axes(3.3, aspect="equal", xlim=(-6, 6), ylim=(-3.6, 3.6))
     middle, rights = (plus.mean(axis=0) + minus.mean(axis=0)) / 2, []
     for points, name, style in [(plus, "wanted", "C2+"), (minus, "unwanted", "C3_")]:
         axes.plot(*points.T, style, ms=5, label=name)
         axes.plot(*points.mean(axis=0), "ko", ms=5)
     for (name, w), style in zip(directions.items(), ["k--", "C0-"]):
         right = np.mean([*((plus - middle) @ w > 0), *((minus - middle) @ w < 0)])
-        rights.append(f"{name}: {right:.0%} right")
+        rights.append(f"{name}:\n{right:.0%} right")
         ends = middle + np.outer([-9, 9], [-w[1], w[0]]) / np.linalg.norm(w)
-        axes.plot(*ends.T, style, label=rights[-1])
+        (line,) = axes.plot(*ends.T, style, label=rights[-1])
+        look = {"arrowstyle": "-|>", "color": line.get_color(), "lw": 1.5}
+        axes.annotate("", middle + 2.8 * w / np.linalg.norm(w), middle, arrowprops=look)
     axes.set(xlabel="first channel", ylabel="second channel")
-    figure.legend(loc="outside right upper")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
     return picture(figure, f"Two long clouds, and two boundaries. {'; '.join(rights)}.")

@@ -45,28 +45,6 @@ def plot_curves(
     return picture(figure, alt)
 
 
-def draw_ranges(axes: Axes, x: ArrayLike, curves: Mapping[str, ArrayLike]) -> None:
-    """For each name's [points, runs], the mean, in a band from the lowest run to the highest."""
-    for (name, runs), marker in zip(curves.items(), cycle(_MARKERS)):
-        values = np.asarray(runs)
-        axes.plot(x, values.mean(axis=1), marker=marker, label=name)
-        axes.fill_between(x, values.min(axis=1), values.max(axis=1), alpha=0.2)
-
-
-def draw_trade_offs(axes: Axes, curves: Mapping[str, ArrayLike]) -> str:
-    """For each name's [settings, runs, (x, y)], the means, with bars of one standard deviation.
-
-    Returns where each curve ends, in words, for the alt text.
-    """
-    ends = []
-    for (name, points), marker in zip(curves.items(), cycle(_MARKERS)):
-        values = np.asarray(points)
-        (x, y), (dx, dy) = values.mean(axis=1).T, values.std(axis=1, ddof=1).T
-        axes.errorbar(x, y, dy, dx, marker=marker, elinewidth=0.5, label=name)
-        ends.append(f"{name}: ({x[-1]:.2f}, {y[-1]:.2f})")
-    return f"Each curve's last point, as (x, y). {'; '.join(ends)}."
-
-
 def new_axes(height: float = 3.2, **settings: Any) -> tuple[Figure, Axes]:
     """One panel, as wide as the page. `settings` are those of matplotlib's `Axes.set`."""
     figure = Figure(figsize=(7, height), layout="constrained")
