@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--judge", metavar="MODEL", help="the model behind loss (default: the first config's)")
     add("--chat", action="store_true", help="send each prompt as a user's message to a chat model")
     add("--max-new-tokens", type=int, metavar="N", help="wins over the configs'")
-    add("--seed", type=int, help="wins over the configs' (default: theirs, or 0)")
+    add("--seed", type=int, help="for every row (default: the first in a config, or 0)")
     add("--json", action="store_true", help="print the rows as JSON, one on each line")
 
 
@@ -46,10 +46,12 @@ def run(args: argparse.Namespace) -> None:
     from ..learn import compare_methods  # here, so that other commands start quickly
 
     check_count("--samples", args.samples)
-    flags = {"seed": args.seed, "max_new_tokens": args.max_new_tokens}
-    flags = {name: value for name, value in flags.items() if value is not None}
     model_called, runs = cache(load), []
     configs = dict(zip(_names(args.configs), map(Config.read, args.configs)))
+    seeds = [args.seed, *(config.options.get("seed") for config in configs.values()), 0]
+    flags = {"seed": next(seed for seed in seeds if seed is not None)}  # one for all the rows
+    if args.max_new_tokens is not None:
+        flags["max_new_tokens"] = args.max_new_tokens
     judge_name = args.judge or args.model or next(iter(configs.values())).model
     for path, (name, config) in zip(args.configs, configs.items()):  # check all before running any
         options, model = config.options | flags, model_called(args.model or config.model)

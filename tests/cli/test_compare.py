@@ -32,11 +32,11 @@ def run(tmp_path, monkeypatch, capsys):
 
 def test_it_prints_what_compare_methods_finds(run):
     arguments = ["cold.toml", "best.toml", "--metric", "mean_logprob", "--samples", "3"]
-    own = {"seed": 3, "runtime_kwargs": {"keywords": ["love"]}}
+    own = {"runtime_kwargs": {"keywords": ["love"]}}
     methods = {"cold": {"temperature": 0.5}, "best": ([BestOfN(2), KeywordBooster()], own)}
     metrics = {"mean_logprob": mean_logprob}
     same = compare_methods(
-        load("tiny"), methods, ["ROMEO: ", "O, my"], metrics, 3, max_new_tokens=5
+        load("tiny"), methods, ["ROMEO: ", "O, my"], metrics, 3, seed=3, max_new_tokens=5
     )
     assert run(*arguments) == f"{same}\n"
     rows = [json.loads(line) for line in run(*arguments, "--json").splitlines()]

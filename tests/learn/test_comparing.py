@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from decodebook import decoding as d
-from decodebook.learn import compare_methods
+from decodebook.learn import compare_methods, measures
 from decodebook.learn.comparing.intervals import estimate
 from tests.toys import constant, random_gpt
 
@@ -124,6 +124,8 @@ def test_a_plot_draws_settings_and_baselines_and_says_what_it_shows():
     assert "greedy: 1 at 4; k 1: 1 at 4" in comparison.plot("tokens", "a").alt
     assert not comparison.plot("setting", "a", xscale="log").flaws
     assert comparison.plot("tokens", "a", beside=["greedy"]).png
+    with pytest.raises(ValueError, match="no method has a setting"):
+        comparison.only("greedy").plot("setting", "a")
     with pytest.raises(ValueError, match="unknown axis 'b'"):
         comparison.plot("a", "b")
 
@@ -173,6 +175,11 @@ def test_a_mistake_is_named_before_any_method_has_run(arguments, cause):
 def test_a_metric_must_give_each_text_a_finite_number(value):
     with pytest.raises(ValueError, match="the metric m"):
         compare_methods(COIN, TWO, ["a"], {"m": lambda gs: value}, max_new_tokens=1)
+
+
+def test_a_measure_that_was_not_called_is_named():
+    with pytest.raises(ValueError, match="the metric m failed"):
+        compare_methods(COIN, TWO, ["a"], {"m": measures.repetition}, max_new_tokens=1)
 
 
 def test_a_method_that_fails_as_it_runs_is_named():

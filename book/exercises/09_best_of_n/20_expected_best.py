@@ -1,6 +1,6 @@
 """Use the whole pool.
 
-The chapter dealt its pool into groups, which is noisy when there are few. Write
+The chapter drew fresh samples for each N, but one large pool of samples can serve for all. Write
 `expected_best(rewards, n)`, which returns the mean, over *every* way to choose `n` different
 members of the pool, of the best reward among them. `rewards` is a list in no order, and may hold
 over a thousand, which is far too many to try every way.
@@ -25,7 +25,7 @@ HINTS = [
     """,
     """
     It must be chosen, along with `n - 1` of the `i` below it. That is `math.comb(i, n - 1)` ways,
-    out of `math.comb(len(rewards), n)`.
+    out of `math.comb(len(rewards), n)`. Divide those two first: each may be too large for a float.
     """,
 ]
 

@@ -22,14 +22,15 @@ HINTS = [
     is the most promising to extend?
     """,
     """
-    Keep them in a heap, ordered by probability. Pop the likeliest. If it is finished, nothing else
-    can beat it. If not, push its continuations.
+    Keep them in a list, with their probabilities, and take out the likeliest. If it is finished,
+    nothing else can beat it. If not, put in its continuations. (Python's `heapq` does this
+    quickly, but takes out the *smallest*, so give it minus the probability.)
     """,
 ]
 
 EXPLANATION = """
 This is Dijkstra's algorithm, with minus the log-probability as the distance. The test for being
-finished belongs where a text is *popped*: when it is pushed, a likelier one may still be waiting.
+finished belongs where a text is *taken out*: when it goes in, a likelier one may be waiting.
 Run on translation models, exact search often finds that the likeliest output is the empty one
 (Stahlberg and Byrne, 2019), so beam search owes some of its success to its mistakes.
 """

@@ -3,7 +3,8 @@
 In this model of budget forcing, every token is one character: `>` closes the thinking, and `W` is
 the extension. `think_longer(next_token, budget, extensions)` should return the thinking, with
 exactly one `>`, at its end. Before that there may be at most `budget` characters, the `W`s
-included. Up to `extensions` times, a `>` from the model is replaced by `W`.
+included. Up to `extensions` times, a `>` from the model is replaced by `W`. A `W` that the model
+writes by itself is an ordinary character.
 
 The code below has three faults. Find them.
 """

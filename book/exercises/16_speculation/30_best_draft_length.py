@@ -4,6 +4,8 @@ Write `best_draft_length(acceptance, draft_cost, row_cost)`. Each guess is accep
 `acceptance`, if all before it were. A plain step of the target takes 1 unit of time. Each guess
 takes `draft_cost` to make, and adds `row_cost` to the target's pass. Return the number of guesses,
 from 0 to 20, that gives the most tokens for each unit of time, and the smallest on a tie.
+
+This is the chapter's cost model for a machine with no jump.
 """
 
 import numpy as np

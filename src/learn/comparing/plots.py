@@ -40,6 +40,8 @@ def plot(
 ) -> Picture:
     check_names("axis", [x, y], [*comparison.metrics, "tokens", "seconds", "setting"])
     families = list(dict.fromkeys(map(family, comparison)))
+    if x == "setting" and families == list(comparison):
+        raise ValueError('no method has a setting: name some with a number, as in ("top_k", 5)')
     looks = dict(zip(families, zip(cycle("osD^vPX*<"), cycle(COLOURS))))
     others = [name for name in families if name not in beside]
     groups = [[*beside, name] for name in others] if beside and others else [families]

@@ -118,7 +118,10 @@ def _batches(method: Method, rows: Sequence[Prompt]) -> Iterator[list[Generation
 
 def _scores(name: str, scorer: Scorer, groups: Sequence[Sequence[Generation]]) -> Array:
     what = f"the metric {name}"
-    given = [scorer(group) for group in groups]
+    try:
+        given = [scorer(group) for group in groups]
+    except ValueError as error:
+        raise ValueError(f"{what} failed on a list of generations: {error}") from error
     scores = np.array([checked_numbers(what, each, (len(groups[0]),)) for each in given])
     if np.isinf(scores).any():
         raise ValueError(f"{what} returned -inf, so it has no mean")

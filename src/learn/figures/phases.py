@@ -85,7 +85,9 @@ def changes(before: Array, after: Array, name: str) -> Picture:
 
 def layers(outer: str, phases: Mapping[str, str]) -> Picture:
     """The settings of each phase, inside those of the whole call."""
-    boxes = [d.box(own, "blue", name) for name, own in phases.items()]
+    boxes = [
+        d.box(own, "grey" if name == "force" else "blue", name) for name, own in phases.items()
+    ]
     inside = d.row(*[part for box in boxes for part in (d.arrow(), box)][1:], gap=4)
     alt = f"The whole call has {outer}. Inside it: {dict(phases)}."
     return d.diagram(d.box(inside, "grey", f"the whole call: {outer}"), alt)

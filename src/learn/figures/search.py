@@ -107,7 +107,9 @@ def surprises(surprise: Mapping[str, Sequence[Array]], traced: Sequence[str]) ->
     for name in traced:
         left.plot(surprise[name][0], lw=1, label=name, color=colours[name])
     left.set(xlabel="character", ylabel="surprise (nats)", title="One passage")
-    left.legend()
+    left.margins(y=0.25)
+    left.legend(loc="upper left", ncols=2)
+    left.set_ylim(bottom=0)
     means, margins = mean_and_margin([[one.mean() for one in each] for each in surprise.values()])
     right.barh(list(surprise), means, xerr=margins, color=list(colours.values()))
     right.set(xlabel="loss (± two standard errors)", title="All the passages")

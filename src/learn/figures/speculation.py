@@ -34,7 +34,8 @@ def accepting(tokens: str, p: Array, q: Array) -> Picture:
     """The two ways to end up with a token, which add up to p."""
 
     def bars(values: Array, name: str, tone: str) -> d.Shape:
-        return d.bars(tokens, values, name, tone, top=max(p.max(), q.max()), height=50)
+        drawn = d.bars(tokens, values, "", tone, top=values.max(), height=80 * values.max())
+        return d.box(drawn, tone, name)
 
     nodes = {
         "q": bars(q, "the draft, q", "purple"),
@@ -89,6 +90,8 @@ def pass_costs(guesses: Array, costs: Array, jump: float, row_cost: float) -> Pi
     axes.plot(guesses, costs, "o", label="measured")
     axes.plot(guesses, 1 + jump + row_cost * guesses, label="1 + jump + row_cost × k")
     axes.plot(guesses, 1 + guesses, ":", color="grey", label="a step for each row")
+    axes.annotate("", (0, 1 + jump), (0, 1), arrowprops={"arrowstyle": "<->"})
+    axes.text(-0.25, 1 + jump / 2, "jump", rotation=90, ha="right", va="center")
     axes.set(ylim=(0, 1.5 * costs.max()), xticks=guesses)
     figure.legend(loc="outside right upper")
     return picture(figure, f"The first guess costs {jump:.2f} steps, and each {row_cost:.2f} more.")
@@ -124,7 +127,7 @@ def speeds(
         axes.errorbar(places, means, margins, fmt="C0o", label="measured")
         axes.axhline(1, color="grey", ls=":", label="plain decoding")
         axes.set_xticks(places, [*map(str, ks), "auto"])
-        axes.set(title=f"the draft is {name}", xlabel="guesses for each pass")
+        axes.set(title=f"drafting with {name!r}", xlabel="guesses for each pass")
         alts.append(f"{name}: {means.round(2)}")
     panels[0].set(ylabel="speed-up (± two standard errors)", ylim=(0, None))
     panels[0].legend(loc="lower right")
@@ -138,7 +141,12 @@ def lookup(tokens: Sequence[str], n: int, k: int) -> Picture:
     tones[at : at + n + len(guesses)] = ["orange"] * n + ["blue"] * len(guesses)
     tones[-n:] = ["orange"] * n
     end = len(tokens)
-    spans = [(at, at + n, "the same"), (end - n, end, "the last two"), (end, end + k, "guesses")]
+    spans = [
+        (at, at + n, "a match"),
+        (at + n, at + n + k, "what followed it"),
+        (end - n, end, "the last two"),
+        (end, end + k, "so we guess these"),
+    ]
     strip = d.strip(
         [*tokens, *guesses], [*tones, *["purple"] * len(guesses)], spans=spans, wrap=540
     )

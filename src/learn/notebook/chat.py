@@ -15,7 +15,7 @@ def load_chat() -> GPT | None:
     try:
         return load(CHAT)
     except (ImportError, OSError) as problem:
-        print(f"{problem}\nThe cells that need the chat model will show their saved results.")
+        print(f"The chat model is not at hand, so its cells will show saved results. ({problem})")
         return None
 
 

@@ -4,7 +4,7 @@ import base64
 import html
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -19,7 +19,7 @@ WIDEST = 820
 class Picture:
     """It is drawn on its own white card, so it reads the same in a light and in a dark theme."""
 
-    png: bytes
+    png: bytes = field(repr=False)
     alt: str
     width: int
     flaws: Sequence[str] = ()  # the chapter builder reports these
