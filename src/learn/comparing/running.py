@@ -58,7 +58,7 @@ def compare_methods(
             ready[name] = _prepare(meter, method, {"seed": seed} | options)
 
     results = {}
-    with tqdm(total=len(ready) * len(rows), unit="text", leave=False) as bar:
+    with tqdm(total=len(ready) * len(rows), unit="text") as bar:
         for name, method in ready.items():
             bar.set_description_str(label(name))
             with _blame(name), method.pipeline:

@@ -157,7 +157,7 @@ def clouds(plus: Array, minus: Array, directions: Mapping[str, Array]) -> Pictur
         axes.plot(*points.mean(axis=0), "ko", ms=5)
     for (name, w), style in zip(directions.items(), ["k--", "C0-"]):
         right = np.mean([*((plus - middle) @ w > 0), *((minus - middle) @ w < 0)])
-        rights.append(f"{name}:\n{right:.0%} right")
+        rights.append(f"{name}:\n{right:.1%} right")
         ends = middle + np.outer([-9, 9], [-w[1], w[0]]) / np.linalg.norm(w)
         (line,) = axes.plot(*ends.T, style, label=rights[-1])
         look = {"arrowstyle": "-|>", "color": line.get_color(), "lw": 1.5}
