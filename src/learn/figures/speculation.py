@@ -52,7 +52,7 @@ def accepting(tokens: str, p: Array, q: Array) -> Picture:
         ("owed", "p"),
     ]
     alt = f"The accepted part {np.minimum(p, q)} and the shortfall add up to the target, {p}."
-    return d.diagram(d.graph(nodes, edges), alt)
+    return d.diagram(d.graph(nodes, edges, gap=18), alt)
 
 
 def deviations(tokens: str, p: Array, shares: Mapping[str, Array], error: Array) -> Picture:
